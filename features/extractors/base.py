@@ -1,0 +1,24 @@
+"""The contract that every extractor follows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from features.vision.picture import Picture
+
+Arrays = dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Extractor:
+    """A named function from a picture to arrays. It describes stored items and examples alike.
+
+    Each array's first axis counts rows (one for a whole-picture vector, many for keypoints, perhaps none);
+    its other axes and its type are the same for every picture, so that an index can stack them.
+    Raise `version` whenever the arrays change: the library then describes every item again.
+    """
+
+    name: str
+    version: int
+    describe: Callable[[Picture], Arrays]
