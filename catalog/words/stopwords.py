@@ -1,0 +1,39 @@
+"""English words that say nothing about a picture."""
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+# After one of these comes a thing: "a bear", "two flies", "with leaves".
+BEFORE_A_NOUN = _set("""
+    a an the this these those some any each every no another other such several many much few both all
+    my your his her its our their whose
+    one two three four five six seven eight nine ten eleven twelve dozen
+    about above across after against along amid among around at atop before behind below beneath beside
+    between beyond by during for from in inside into near of on onto outside over past through throughout
+    toward towards under underneath upon via with within without
+""")
+
+_GRAMMAR = _set("""
+    i me mine myself we us ours ourselves you yours yourself he him himself she hers herself it itself they
+    them theirs themselves who whom which what that when where why how there here someone something somebody
+    anyone anything everyone everything nothing others
+    am is are was were be been being has have had having do does did doing done will would shall should can
+    could may might must cannot isn aren wasn weren doesn didn hasn hadn wouldn couldn shouldn ll ve re
+    and or nor but if then else than because as so while whilst although though until unless since whether
+    either neither not yes to up down out off away again also just only very too quite rather more most less
+    least own same ever never always often once now still yet even thus hence however therefore perhaps etc
+    get gets got go goes went
+""")
+
+# What pages and cameras say about any picture.
+_ABOUT_THE_FILE = _set("""
+    image images img photo photos pic pics picture pictures thumbnail thumb fig figure click enlarge
+    jpg jpeg png gif webp tif tiff svg dsc dscn http https www com html untitled copyright
+""")
+
+STOP_WORDS = BEFORE_A_NOUN | _GRAMMAR | _ABOUT_THE_FILE
+
+# What follows one of these with a capital letter is a person's name.
+TITLES = _set("mr mrs ms miss dr sir lord lady madame mme saint st king queen prince princess pope captain")

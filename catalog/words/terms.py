@@ -1,0 +1,175 @@
+"""Cuts a text into terms: single words, WordNet's compounds and people's names."""
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import lru_cache
+
+import regex
+
+from catalog.words import folding
+from catalog.words.stopwords import BEFORE_A_NOUN, STOP_WORDS, TITLES
+from catalog.words.wordnet import ADJECTIVE, ADVERB, NOUN, VERB, wordnet
+
+LONGEST_COMPOUND = 4  # words
+LONGEST_TERM = 60  # characters
+VERB_FORMS = 4  # a verb's uses are shared between walk, walks, walked and walking
+
+_WORD = regex.compile(
+    rf"(?P<word>(?:{folding.UNSPACED_CHARACTER})+"
+    rf"|{folding.SPACED_WORD}(?:['’](?![sS]\b){folding.SPACED_WORD})*){folding.POSSESSIVE}(?P<gap>[ \xa0-]*)",
+    regex.V1,
+)
+
+
+class Role(Enum):
+    NOUN = auto()
+    NAME = auto()  # a person's name, or a word that WordNet lacks
+    OTHER = auto()  # a verb, adjective or adverb
+
+
+@dataclass(frozen=True)
+class Term:
+    text: str  # as a keyword shows it: "polar bear"
+    role: Role
+    lemmas: tuple[str, ...]  # the WordNet nouns that it may be: ("glasses", "glass")
+    is_capitalized: bool
+
+    @property
+    def key(self) -> str:
+        return folding.key(self.text)
+
+
+@dataclass(frozen=True)
+class _Word:
+    written: str
+    folded: str
+    tail: str  # a possessive ending, and the space or hyphen before the next word
+
+    @property
+    def is_capitalized(self) -> bool:
+        return self.written[0].isupper()
+
+
+def terms(text: str) -> Iterator[Term]:
+    """The terms of a text in order, without stop words and numbers."""
+    for run in _runs(text):
+        position = 0
+        while position < len(run):
+            length, term = _compound(run, position) or _name(run, position) or (1, _single(run, position))
+            position += length
+            if term and len(term.text) <= LONGEST_TERM:
+                yield term
+
+
+def _runs(text: str) -> Iterator[list[_Word]]:
+    """Stretches of words that no punctuation interrupts."""
+    text = " ".join(unicodedata.normalize("NFC", text).replace("_", " ").replace("\xad", "").split())
+    run: list[_Word] = []
+    end = 0
+    for match in _WORD.finditer(text):
+        abbreviated = run and run[-1].folded in TITLES and text[end : match.start()] == ". "
+        if run and match.start() > end and not abbreviated:
+            yield run
+            run = []
+        end = match.end()
+        tail = text[match.end("word") : end].replace("’", "'") or " "
+        run.append(_Word(match["word"], folding.fold(match["word"]).replace("’", "'"), tail))
+    yield run
+
+
+def _compound(run: list[_Word], start: int) -> tuple[int, Term] | None:
+    if run[start].folded in STOP_WORDS:
+        return None
+    for length in range(min(LONGEST_COMPOUND, len(run) - start), 1, -1):
+        *head, last = run[start : start + length]
+        if last.folded in STOP_WORDS:
+            continue
+        stem = "".join(word.folded + word.tail for word in head).replace(" ", "_")
+        for spelling in (stem, stem.replace("-", "_"), stem.replace("_", "-")):
+            for ending in (folding.singular(last.folded), last.folded):
+                if wordnet().has(lemma := spelling + ending):
+                    written = "".join(word.written + word.tail for word in head) + last.written
+                    text = lemma.replace("_", " ")
+                    text = written.lower() if folding.fold(written) == text else text  # keeps accents
+                    return length, Term(text, Role.NOUN, (lemma,), run[start].is_capitalized)
+    return None
+
+
+def _name(run: list[_Word], start: int) -> tuple[int, Term] | None:
+    """A given name and the capitalized words after it, so that Martin Crane is no pair of birds."""
+    first = run[start]
+    is_titled = start > 0 and run[start - 1].folded in TITLES and run[start - 1].is_capitalized
+    if not first.is_capitalized or first.folded in STOP_WORDS:
+        return None
+    if not is_titled and first.folded not in wordnet().given_names:
+        return None
+    name = [first]
+    for word in run[start + 1 : start + LONGEST_COMPOUND]:
+        if not word.is_capitalized or word.folded in STOP_WORDS or "'" in name[-1].tail:
+            break
+        if len(name) > 1 and wordnet().has(word.folded) and name[-1].folded not in wordnet().given_names:
+            break  # the surname has passed, in a title whose every word has a capital
+        name.append(word)
+    if len(name) == 1 and not is_titled:
+        return None
+    return len(name), Term(" ".join(word.written for word in name), Role.NAME, (), True)
+
+
+def _single(run: list[_Word], position: int) -> Term | None:
+    word = run[position]
+    is_letter = len(word.folded) < 2 and word.folded.isascii()
+    is_code = word.folded.isascii() and sum(map(str.isdigit, word.folded)) > 1
+    if is_letter or is_code or word.folded.partition("'")[0] in STOP_WORDS:
+        return None
+    text = word.written.lower()
+    if not _uses(word.folded):
+        return Term(text, Role.NAME, (), word.is_capitalized)
+    singular = folding.singular(word.folded)
+    lemmas = tuple(lemma for lemma in dict.fromkeys([word.folded, singular]) if wordnet().has(lemma))
+    if singular != word.folded and _uses(singular) and not _is_a_pair(word.folded):
+        text = text[:-1] if folding.fold(text[:-1]) == singular else singular
+    role = Role.NOUN if lemmas and _reads_as_noun(run, position) else Role.OTHER
+    return Term(text, role, lemmas, word.is_capitalized)
+
+
+def _is_a_pair(plural: str) -> bool:
+    """Whether the plural is itself the name of a thing, as "glasses" and "jeans" are."""
+    return any(synset.category == "artifact" for synset in wordnet().synsets(plural)[:1])
+
+
+def _reads_as_noun(run: list[_Word], position: int) -> bool:
+    word = run[position].folded
+    before = run[position - 1].folded if position else None
+    after = run[position + 1].folded if position + 1 < len(run) else None
+    uses = _uses(word)
+    as_noun, as_modifier = uses.get(NOUN, 0), uses.get(ADJECTIVE, 0) + uses.get(ADVERB, 0)
+    is_before_noun = after is not None and after not in STOP_WORDS and NOUN in _uses(after)
+    if as_modifier > (as_noun / 2 if is_before_noun else as_noun * 2) and as_modifier > 1:
+        return False
+    follows_subject = before is not None and before not in STOP_WORDS and word.endswith("s")
+    if uses.get(VERB, 0) * (VERB_FORMS if follows_subject else 1) <= as_noun:
+        return True
+    if before is None:
+        return not word.endswith("ing")
+    if word.endswith("ing") and is_before_noun:
+        return False
+    is_listed = before in ("and", "or") and after is None and not word.endswith("ing")
+    return (
+        is_listed or before in BEFORE_A_NOUN or _uses(before).get(ADJECTIVE, 0) > _uses(before).get(NOUN, 0)
+    )
+
+
+@lru_cache(maxsize=50_000)
+def _uses(word: str) -> dict[str, float]:
+    """About how often the word is each part of speech that it can be."""
+    uses: dict[str, float] = {}
+    for part in (NOUN, VERB, ADJECTIVE, ADVERB):
+        bases = wordnet().base_forms(word, part)
+        if part in (ADJECTIVE, ADVERB) and wordnet().has(word):
+            bases = [base for base in bases if base == word]  # an "owner" is not more "own"
+        if bases:
+            count = max(wordnet().uses(base, part) for base in bases)
+            uses[part] = 1 + (count / VERB_FORMS if part == VERB else count)
+    return uses
