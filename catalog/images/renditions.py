@@ -1,0 +1,43 @@
+"""The copies of a still that pages show and extractors read."""
+
+import io
+from typing import Any
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from PIL import Image
+
+from catalog.images.decoding import Pixels, fit
+from catalog.images.names import SIZES, mask_name, rendition_name
+
+# Features are computed from the preview, so it keeps fine detail and full color resolution.
+_JPEG_OPTIONS: dict[str, dict[str, Any]] = {
+    "preview": {"quality": 92, "subsampling": "4:4:4"},
+    "thumbnail": {"quality": 82},
+}
+
+
+def store_renditions(key: str, pixels: Pixels) -> None:
+    for size, side in SIZES.items():
+        _store(rendition_name(key, size), fit(pixels.rgb, side), "JPEG", **_JPEG_OPTIONS[size])
+    if pixels.mask is not None:
+        _store(mask_name(key), pixels.mask, "PNG")
+
+
+def load_preview(key: str, width: int, height: int) -> Pixels:
+    """The stored pixels of a still whose original has that size."""
+    mask = _load(mask_name(key)) if default_storage.exists(mask_name(key)) else None
+    return Pixels(_load(rendition_name(key, "preview")), mask, width, height)
+
+
+def _store(name: str, image: Image.Image, file_format: str, **options: Any) -> None:
+    buffer = io.BytesIO()
+    image.save(buffer, file_format, **options)
+    default_storage.save(name, ContentFile(buffer.getvalue()))
+
+
+def _load(name: str) -> Image.Image:
+    with default_storage.open(name) as file:
+        image = Image.open(file, formats=("JPEG", "PNG"))
+        image.load()
+    return image

@@ -1,0 +1,70 @@
+"""Ingesting whole folders."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from more_itertools import chunked
+
+from catalog.errors import Unreadable
+from catalog.ingest.door import Arrival, admit_all, record_failure
+from catalog.ingest.folders import survey
+from catalog.models import Collection, Item
+from catalog.models.changes import BATCH
+from catalog.records import clean_text
+
+
+@dataclass
+class Tally:
+    added: int = 0
+    held: int = 0
+    skipped: int = 0
+    failed: int = 0
+    originals: set[int] = field(default_factory=set)
+
+    def __str__(self) -> str:
+        return (
+            f"{self.added:,} added, {self.held:,} already in the library, "
+            f"{self.skipped:,} skipped (not pictures or videos), {self.failed:,} unreadable."
+        )
+
+
+def ingest_paths(
+    paths: Iterable[Path],
+    *,
+    collection_name: str | None,
+    state: str,
+    workers: int,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+    failed: Callable[[str, str], None] = lambda location, cause: None,
+) -> Tally:
+    """Add the files at and below these paths. Run again after a kill, it reads only what is left."""
+    found = survey(paths)
+    tally = Tally(held=len(found.known), skipped=found.litter, failed=len(found.unreachable))
+    tally.originals.update(original for _, original in found.known)
+    for location, cause in found.unreachable:
+        record_failure(location, cause)
+        failed(location, cause)
+
+    collection = None
+    if collection_name and (found.new or found.known):
+        name = clean_text(collection_name)
+        collection = Collection.objects.filter(name__iexact=name).first()
+        collection = collection or Collection.objects.get_or_create(name=name)[0]
+        for originals in chunked(tally.originals, BATCH):
+            collection.items.add(*Item.objects.filter(original__in=originals).values_list("pk", flat=True))
+
+    arrivals = (
+        Arrival(file.path, file.name, file.location, file.stamp, collection=collection, state=state)
+        for file in found.new
+    )
+    for done, (arrival, outcome) in enumerate(admit_all(arrivals, workers), start=1):
+        if isinstance(outcome, Unreadable):
+            tally.failed += 1
+            failed(arrival.location, str(outcome))
+        else:
+            tally.added += outcome.is_new
+            tally.held += not outcome.is_new
+            tally.originals.add(outcome.item.original_id)
+        progress(done, len(found.new))
+    return tally

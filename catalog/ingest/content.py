@@ -1,0 +1,54 @@
+"""Reading what a new file holds."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from catalog.errors import Unreadable
+from catalog.images.decoding import decode, open_image
+from catalog.images.metadata import embedded_record
+from catalog.images.renditions import store_renditions
+from catalog.models import Media
+from catalog.records import Record
+
+PICTURE_ENDINGS = {
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".apng", ".gif", ".webp", ".tif", ".tiff", ".bmp"),
+    *(".jp2", ".j2k", ".jpf", ".jpx", ".avif", ".heic", ".heif", ".hif"),
+}
+MEDIA_ENDINGS = PICTURE_ENDINGS
+MAX_PICTURE_BYTES = 4 * 2**30
+
+
+@dataclass(frozen=True)
+class Content:
+    """What the door needs to make an item. The renditions named by `still_key` are stored already."""
+
+    media: str
+    mime_type: str
+    width: int
+    height: int
+    record: Record
+    still_key: str
+    still_time: float | None = None
+    duration: float | None = None
+
+
+def looks_like_media(path: Path) -> bool:
+    """Whether a file found in a folder is meant for the library, by its name or else by its first bytes."""
+    if path.suffix.lower() in MEDIA_ENDINGS:
+        return True
+    try:
+        open_image(path).close()
+    except Unreadable:
+        return False
+    return True
+
+
+def read_content(path: Path, sha256: str) -> Content:
+    """Decode a file and store its renditions, or raise Unreadable."""
+    with open_image(path) as image:
+        if path.stat().st_size > MAX_PICTURE_BYTES:
+            raise Unreadable(f"it is too large: the limit for a picture is {MAX_PICTURE_BYTES // 2**30} GB")
+        pixels = decode(image)
+        record, mime_type = embedded_record(image), image.get_format_mimetype() or ""
+    store_renditions(sha256, pixels)
+    return Content(Media.IMAGE, mime_type, pixels.width, pixels.height, record, sha256)

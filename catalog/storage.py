@@ -1,0 +1,36 @@
+"""Where files are kept."""
+
+import shutil
+import uuid
+from pathlib import Path
+
+from django.core.files import File
+from django.core.files.storage import FileSystemStorage
+
+
+class AtomicFileStorage(FileSystemStorage):
+    """Local files that appear whole or not at all.
+
+    Names come from content hashes, so a second save under a name replaces the file with its equal.
+    """
+
+    def get_available_name(self, name: str, max_length: int | None = None) -> str:
+        return name
+
+    def _save(self, name: str, content: File) -> str:
+        path = Path(self.path(name))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+        try:
+            with partial.open("wb") as target:
+                content.seek(0)
+                shutil.copyfileobj(content, target, 2**20)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+        return name
+
+
+def hashed_name(folder: str, key: str, ending: str = "") -> str:
+    """A name in storage for a key that starts with a hash, spread so that no folder grows huge."""
+    return f"{folder}/{key[:2]}/{key}{ending}"

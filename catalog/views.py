@@ -1,0 +1,48 @@
+"""Stored files over HTTP. Each request checks that the item may be seen."""
+
+from django.core.files.storage import default_storage
+from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.utils.cache import get_conditional_response
+from django.views.decorators.http import require_safe
+
+from catalog.images.names import SIZES, rendition_name
+from catalog.models import Item, State, Still
+
+
+@require_safe
+def still(request: HttpRequest, item_id: int, position: int, size: str) -> HttpResponseBase:
+    found = Still.objects.filter(item=item_id, position=position).values_list("key", "item__state").first()
+    if found is None:
+        raise Http404
+    key, state = found
+    # Asking for the user costs a session look-up, which a published thumbnail can do without.
+    if state != State.PUBLISHED and not Item.objects.visible_to(request.user).filter(pk=item_id).exists():
+        raise Http404
+    return rendition_response(request, key, size)
+
+
+def rendition_response(request: HttpRequest, key: str, size: str) -> HttpResponseBase:
+    if size not in SIZES:
+        raise Http404
+    etag = f'"{key}"'
+    try:
+        response = get_conditional_response(request, etag) or FileResponse(
+            default_storage.open(rendition_name(key, size)), content_type="image/jpeg"
+        )
+    except FileNotFoundError:
+        raise Http404 from None
+    response["ETag"] = etag
+    # Private, so that no shared cache goes on serving an item after its withdrawal.
+    response["Cache-Control"] = "private, max-age=86400"
+    return response
+
+
+@require_safe
+def original(request: HttpRequest, item_id: int) -> FileResponse:
+    """For librarians only: an original may hold a GPS position."""
+    if not request.user.has_perm("catalog.view_item"):
+        raise Http404
+    item = get_object_or_404(Item, pk=item_id)
+    file, mime_type = item.original.file.open(), item.original.mime_type
+    return FileResponse(file, as_attachment=True, filename=item.name, content_type=mime_type)
