@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from features.vision.picture import Picture
+if TYPE_CHECKING:
+    from features.vision.picture import Picture
 
 Arrays = dict[str, np.ndarray]
 
@@ -21,4 +23,4 @@ class Extractor:
 
     name: str
     version: int
-    describe: Callable[[Picture], Arrays]
+    describe: Callable[["Picture"], Arrays]

@@ -1,0 +1,110 @@
+"""The pre-processor: run the extractors on every still that lacks them."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+from safetensors.numpy import save
+
+from catalog.errors import Unreadable
+from catalog.models import Change, Still
+from catalog.processes import run_apart
+from features.extractors import all_extractors
+from features.models import Attempt, Feature
+from features.pending import Job, claim, pending_stills
+from features.pictures import stored_picture
+from features.vision.picture import Picture
+
+DESCRIBING_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Description:
+    """Each extractor's stored form, and why any that failed did."""
+
+    arrays: dict[str, bytes]
+    cause: str = ""
+
+
+def describe_pending(workers: int, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
+    """Return when every still that was pending is described, by this process or another, or set aside."""
+    extractors = all_extractors()
+    ids = list(pending_stills(extractors).order_by("pk").values_list("pk", flat=True))
+    total, done = len(ids), 0
+
+    def jobs(still_ids: list[int]) -> Iterator[Job]:
+        nonlocal done
+        for still_id in still_ids:
+            if job := claim(still_id, extractors):
+                yield job
+            else:
+                done += 1
+
+    if ids:
+        progress(0, total)
+        warm_up()
+    while ids:
+        for job, outcome in run_apart(describe, jobs(ids), workers, DESCRIBING_SECONDS):
+            store(job, Description({}, str(outcome)) if isinstance(outcome, Unreadable) else outcome)
+            done += 1
+            progress(done, total)
+        # What is left has failed and earns another try, or is in another process's hands.
+        left = pending_stills(extractors).filter(pk__range=(ids[0], ids[-1])).order_by("pk")
+        ids = list(left.values_list("pk", flat=True))
+        done = max(total - len(ids), 0)
+        progress(done, total)
+        if ids:
+            time.sleep(0.2)
+
+
+@cache
+def warm_up() -> None:
+    """Compile or load the extractors' kernels once, so that forked workers need not each do it."""
+    blocks = np.random.default_rng(0).integers(0, 256, (8, 8, 3), dtype=np.uint8)
+    picture = Picture(blocks.repeat(20, axis=0).repeat(20, axis=1))
+    for extractor in all_extractors():
+        extractor.describe(picture)
+
+
+def describe(job: Job) -> Description:
+    """Decode a still once for all the extractors that it lacks. One that fails does not stop the others."""
+    picture = stored_picture(job.key, job.width, job.height)
+    stored, causes = {}, []
+    for extractor in all_extractors():
+        if extractor.name in job.extractors:
+            try:
+                arrays = extractor.describe(picture)
+                stored[extractor.name] = save(
+                    {name: np.ascontiguousarray(each) for name, each in arrays.items()}
+                )
+            except Exception as error:
+                causes.append(f"the {extractor.name} extractor failed ({type(error).__name__}: {error})")
+    return Description(stored, "; ".join(causes))
+
+
+@transaction.atomic
+def store(job: Job, description: Description) -> None:
+    if not Still.objects.filter(pk=job.still_id).exists():
+        return
+    versions = {extractor.name: extractor.version for extractor in all_extractors()}
+    held = Feature.objects.filter(still=job.still_id).values_list("pk", "extractor", "version")
+    outdated = [pk for pk, name, version in held if name in description.arrays and version != versions[name]]
+    Feature.objects.filter(pk__in=outdated).delete()
+    Feature.objects.bulk_create(
+        [
+            Feature(still_id=job.still_id, extractor=name, version=versions[name], arrays=arrays)
+            for name, arrays in description.arrays.items()
+        ],
+        ignore_conflicts=True,
+    )
+    attempt = Attempt.objects.filter(still=job.still_id)
+    if description.cause:
+        attempt.update(tries=F("tries") + 1, cause=description.cause, claimed_until=timezone.now())
+    else:
+        attempt.delete()
+    Change.log([job.item_id])

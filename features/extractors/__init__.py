@@ -1,0 +1,13 @@
+"""The list of extractors. Each is a module here that defines EXTRACTOR, and is imported only when needed."""
+
+from importlib import import_module
+
+from features.extractors.base import Arrays, Extractor
+
+MODULES: tuple[str, ...] = ()
+
+__all__ = ["Arrays", "Extractor", "all_extractors"]
+
+
+def all_extractors() -> list[Extractor]:
+    return [import_module(f"{__name__}.{module}").EXTRACTOR for module in MODULES]
