@@ -1,0 +1,35 @@
+"""Every refusal has one form: the field at fault, and the cause."""
+
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from search.errors import BadQuery
+
+
+class Fault(serializers.Serializer):
+    field = serializers.CharField(
+        allow_null=True, help_text='The part at fault, as in "query.clauses.1.box".'
+    )
+    detail = serializers.CharField(help_text="The cause.")
+
+
+def handle(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, BadQuery):
+        return Response({"field": error.field, "detail": error.cause}, 400)
+    if isinstance(error, RequestDataTooBig):
+        cause = _("The request is too large: a picture may be up to %d MB.") % (
+            settings.CBIRD_EXAMPLE_BYTES // 2**20
+        )
+        return Response({"field": "body", "detail": cause}, 413)
+    if isinstance(error, RecursionError):
+        return Response({"field": "body", "detail": _("The JSON is nested too deeply.")}, 400)
+    response = exception_handler(error, context)
+    if response is not None and "detail" in response.data:
+        response.data = {"field": "body" if response.status_code in (400, 415) else None, **response.data}
+    return response

@@ -1,0 +1,24 @@
+"""The list of clauses. Each is imported only when a query uses it."""
+
+from typing import TYPE_CHECKING
+
+from django.utils.module_loading import import_string
+
+if TYPE_CHECKING:
+    from search.clauses.base import Clause
+    from search.indexes.segment import DerivedIndex
+
+CLAUSES = {
+    "all": "logic.All",
+    "any": "logic.AnyOf",
+    "not": "logic.Not",
+    "filter": "filter.Filter",
+}
+
+
+def clause_class(name: str) -> type["Clause"]:
+    return import_string(f"{__name__}.{CLAUSES[name]}")
+
+
+def derived_indexes() -> list["DerivedIndex"]:
+    return list(dict.fromkeys(index for name in CLAUSES for index in clause_class(name).indexes))

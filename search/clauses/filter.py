@@ -1,0 +1,79 @@
+"""Catalogue facts."""
+
+from typing import Any
+
+from django.db.models import Q
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+
+from catalog.dates import Period, parse_period
+from catalog.models import Collection, Item, Media
+from search.clauses.base import Clause, Kind
+from search.hits import Hits
+from search.library import Scope
+
+
+class PeriodField(serializers.CharField):
+    def run_validation(self, data: Any = serializers.empty) -> Any:
+        text = super().run_validation(data)
+        is_year = text.removeprefix("-").isdecimal() and len(text) <= 5
+        period = Period.of_years(int(text), int(text)) if is_year else parse_period(text)
+        if period is None:
+            raise serializers.ValidationError(_("A date is written like 1889, 1889-06 or 1889-06-18."))
+        return period
+
+
+class Filter(Clause):
+    """Items whose record fits every field given. With no field, all items."""
+
+    kind = Kind.SET
+
+    collection = serializers.CharField(required=False, max_length=200, help_text="A collection's name or id.")
+    media = serializers.ChoiceField(Media.values, required=False)
+    date_from = PeriodField(
+        required=False, max_length=100, help_text="Items that may date from then or later."
+    )
+    date_to = PeriodField(
+        required=False, max_length=100, help_text="Items that may date from then or earlier."
+    )
+    creator = serializers.CharField(
+        required=False, max_length=1000, help_text="A part of the creator's name."
+    )
+    rights = serializers.CharField(
+        required=False, max_length=1000, help_text="A part of the rights statement."
+    )
+
+    def score(self, scope: Scope) -> Hits:
+        if conditions := self.conditions():
+            return Hits.of_items(scope, Item.objects.filter(*conditions).values_list("pk", flat=True))
+        return Hits.of_items(scope, scope.items)
+
+    def conditions(self) -> list[Q]:
+        given, conditions = self.validated_data, []
+        if "collection" in given:
+            conditions.append(Q(collections=Collection.objects.named(given["collection"]) or 0))
+        if "media" in given:
+            conditions.append(Q(original__media=given["media"]))
+        if "date_from" in given:
+            conditions.append(Q(latest__gte=given["date_from"].earliest))
+        if "date_to" in given:
+            conditions.append(Q(earliest__lte=given["date_to"].latest))
+        if "creator" in given:
+            conditions.append(Q(creator__icontains=given["creator"]))
+        if "rights" in given:
+            conditions.append(Q(rights__icontains=given["rights"]))
+        return conditions
+
+    def summary(self) -> str:
+        given = self.initial_data
+        phrases = {
+            "collection": _("In %s"),
+            "date_from": _("From %s"),
+            "date_to": _("Until %s"),
+            "creator": _("By %s"),
+            "rights": _("Rights: %s"),
+        }
+        parts = [phrase % given[name] for name, phrase in phrases.items() if name in given]
+        if "media" in given:
+            parts.append(_("Videos") if given["media"] == Media.VIDEO else _("Pictures"))
+        return ", ".join(parts) or _("Everything")

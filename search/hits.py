@@ -1,0 +1,92 @@
+"""What a clause answers: items, their scores, and the means to explain any one of them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from features.vision.geometry import Match
+from search.library import Scope
+
+
+@dataclass(frozen=True)
+class Reason:
+    """One clause's part in a result: its own `score`, and its `share` of the result's score."""
+
+    clause: str
+    path: str
+    score: float
+    share: float
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Why an item was found. The matches are places in `still`."""
+
+    reasons: tuple[Reason, ...] = ()
+    still: int | None = None
+    matches: tuple[Match, ...] = ()
+
+
+@dataclass(frozen=True)
+class Hits:
+    """`items` are ids in ascending order, and `scores` run from 0 to 1.
+
+    `evidence` takes an index into them, and is called only for the page of results that is shown.
+    `notes` are sentences for the searcher, such as which words were added.
+    """
+
+    items: np.ndarray
+    scores: np.ndarray
+    evidence: Callable[[int], Evidence] = field(default=lambda index: Evidence())
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of_items(cls, scope: Scope, items: Iterable[int], scores: Iterable[float] | None = None) -> "Hits":
+        """Hits from item ids in any order, less those outside the scope. An item's best score counts."""
+        ids = np.fromiter(items, np.int64)
+        values = np.ones(len(ids)) if scores is None else np.fromiter(scores, np.float64)
+        best = _best_of_each(scope, ids, values)
+        return cls(ids[best], values[best])
+
+    @classmethod
+    def of_stills(
+        cls,
+        scope: Scope,
+        stills: np.ndarray,
+        scores: np.ndarray,
+        locate: Callable[[int], Sequence[Match]] = lambda index: (),
+    ) -> "Hits":
+        """Hits from scored stills, less those outside the scope. An item has the score of its best still.
+
+        `locate` takes an index into `stills`, and gives the places there that matched, best first.
+        """
+        items = scope.library.items_of(stills)
+        best = _best_of_each(scope, items, scores)
+
+        def evidence(index: int) -> Evidence:
+            return Evidence(still=int(stills[best[index]]), matches=tuple(locate(int(best[index]))))
+
+        return cls(items[best], scores[best].astype(np.float64), evidence)
+
+    def index_of(self, item: int) -> int | None:
+        index = int(self.items.searchsorted(item))
+        return index if index < len(self.items) and self.items[index] == item else None
+
+    def ranked(self, count: int) -> np.ndarray:
+        """The indexes of the best `count`, best first. Equal scores go by id, so that pages never overlap."""
+        candidates = np.arange(len(self.scores))
+        if 0 < count < len(candidates):
+            candidates = np.flatnonzero(self.scores >= np.partition(self.scores, -count)[-count])
+        return candidates[np.argsort(-self.scores[candidates], kind="stable")[:count]]
+
+
+def _best_of_each(scope: Scope, items: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """For each allowed item, in ascending order, the index of its highest score."""
+    kept = np.flatnonzero(scope.allows(items))
+    kept = kept[np.argsort(items[kept], kind="stable")]
+    repeats = np.diff(items[kept]) == 0
+    if repeats.any():
+        kept = kept[np.lexsort((-scores[kept], items[kept]))]
+        kept = kept[np.concatenate([[True], ~repeats])]
+    return kept

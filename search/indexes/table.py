@@ -1,0 +1,72 @@
+"""A table: everything that one extractor has found, as stored segments and a tail of what is newer."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from safetensors.numpy import load
+
+from features.extractors import Arrays, Extractor
+from features.models import Feature
+from search.indexes.files import StoredSegment, read_chain
+from search.indexes.segment import Segment
+
+
+def read_features(extractor: Extractor, after: int, limit: int | None = None) -> tuple[Segment | None, int]:
+    """The features whose row ids lie above `after`, and the last of those ids."""
+    newer = Feature.objects.filter(extractor=extractor.name, version=extractor.version, pk__gt=after)
+    rows = list(newer.order_by("pk").values_list("pk", "still", "arrays")[:limit])
+    if not rows:
+        return None, after
+    return Segment.of([(still, load(bytes(arrays))) for _, still, arrays in rows]), rows[-1][0]
+
+
+class Table:
+    """`stills` lists the stills of all `segments` in order. A still's place in that list is its position."""
+
+    def __init__(self, extractor: Extractor, previous: "Table | None" = None) -> None:
+        self._chain: list[StoredSegment] = read_chain(extractor, previous._chain if previous else ())
+        self._sealed: int = self._chain[-1].last if self._chain else 0
+        tail, seen = None, self._sealed
+        if previous and previous._sealed == self._sealed:
+            tail, seen = previous._tail, previous._seen
+        new, seen = read_features(extractor, seen)
+        self._tail: Segment | None = Segment.joined([tail, new]) if tail and new else tail or new
+        self._seen: int = seen
+        self.segments = [each for each in (*(stored.segment for stored in self._chain), self._tail) if each]
+        self._starts = np.cumsum([0, *map(len, self.segments)])
+        self.stills = np.concatenate([np.empty(0, np.int64), *(each.stills for each in self.segments)])
+
+    def scan(self, measure: Callable[[Segment], np.ndarray]) -> np.ndarray:
+        """`measure` gives a value for each still of a segment; this gives one for each of `stills`."""
+        parts = [measure(segment) for segment in self.segments]
+        return np.concatenate(parts) if parts else np.empty(0, np.float32)
+
+    def positions(self, stills: np.ndarray) -> np.ndarray:
+        """The position of each of these stills, or -1 for one that has not been described."""
+        return self._position_of.take(stills, mode="clip")
+
+    def arrays_of(self, still: int) -> Arrays | None:
+        position = self._position_of.take(still, mode="clip")
+        if position < 0:
+            return None
+        number = int(np.searchsorted(self._starts, position, side="right")) - 1
+        return self.segments[number].arrays_at(position - self._starts[number])
+
+    def gather(self, name: str, positions: np.ndarray) -> np.ndarray:
+        """The rows at these positions of an array that has one row a still."""
+        first = self.segments[0].arrays[name]
+        if len(self.segments) == 1:
+            return first[positions]
+        gathered = np.empty((len(positions), *first.shape[1:]), first.dtype)
+        for segment, start in zip(self.segments, self._starts, strict=False):
+            here = (positions >= start) & (positions < start + len(segment))
+            gathered[here] = segment.arrays[name][positions[here] - start]
+        return gathered
+
+    @cached_property
+    def _position_of(self) -> np.ndarray:
+        # The last entry stays -1, and answers for every id beyond it.
+        positions = np.full(self.stills.max(initial=0) + 2, -1, np.int32)
+        positions[self.stills] = np.arange(len(self.stills))
+        return positions
