@@ -1,0 +1,3 @@
+from cbird_site.cli import main
+
+main()

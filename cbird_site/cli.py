@@ -1,0 +1,31 @@
+"""The `cbird` command: Django's management commands, on a library that is ready for them."""
+
+import os
+import sys
+
+# Work is spread over processes, so each keeps to one thread; that also makes them safe to fork.
+THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
+NEED_NO_TABLES = {"help", "version", "--version", "check", "makemigrations", "migrate", "showmigrations"}
+
+
+def main() -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "cbird_site.settings")
+    for variable in THREAD_VARIABLES:
+        os.environ.setdefault(variable, "1")
+
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line
+
+    from cbird_site.home import migrate
+
+    arguments = sys.argv[1:]
+    try:
+        django.setup()
+        if arguments and arguments[0] not in NEED_NO_TABLES and {"-h", "--help"}.isdisjoint(arguments):
+            migrate()
+        execute_from_command_line(["cbird", *arguments])
+    except ImproperlyConfigured as error:
+        sys.exit(f"cbird: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

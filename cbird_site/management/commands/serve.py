@@ -1,0 +1,79 @@
+import ipaddress
+import os
+import socket
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandError
+
+import cbird_site
+from cbird_site.console import LibraryCommand
+from cbird_site.supervisor import Program, Supervisor
+from cbird_site.tasks import install_schedules, wake_workers
+
+# Visitors come before background work.
+BACKGROUND = 10
+
+
+class Command(LibraryCommand):
+    help = "Start the web server and the workers. Ctrl-C stops them all."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "folder", nargs="?", type=Path, metavar="FOLDER", help="ingest this in the background"
+        )
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument(
+            "--host", default="127.0.0.1", help="the address to listen on (default: this machine only)"
+        )
+        parser.add_argument(
+            "--demo", action="store_true", help="load the sample pictures into an empty library"
+        )
+
+    def handle(
+        self, *args: Any, folder: Path | None, port: int, host: str, demo: bool, **options: Any
+    ) -> None:
+        if folder and not folder.exists():
+            raise CommandError(f"There is no folder {folder}.")
+        listener = _listen(host, port)
+        address, port = listener.getsockname()[:2]
+        everywhere = ipaddress.ip_address(address).is_unspecified
+        name = "127.0.0.1" if everywhere else f"[{host}]" if ":" in host else host
+        os.environ.setdefault("CBIRD_ALLOWED_HOSTS", "*" if everywhere else name)
+        package_root = str(Path(cbird_site.__file__).parent.parent)
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [package_root, os.environ.get("PYTHONPATH")]))
+
+        install_schedules()
+        wake_workers()
+        with Supervisor() as supervisor:
+            supervisor.start(_web_server(listener))
+            supervisor.start(
+                Program("worker", ["cbird_site", "qcluster", "--skip-checks"], niceness=BACKGROUND)
+            )
+            crawls = ["cbird_site", "qcluster", "--skip-checks"]
+            supervisor.start(
+                Program("crawl worker", crawls, {"Q_CLUSTER_NAME": "crawls"}, niceness=BACKGROUND)
+            )
+            if folder:
+                ingest = ["cbird_site", "ingest", "--", str(folder)]
+                supervisor.start(Program("ingest", ingest, service=False, niceness=BACKGROUND))
+            self.stdout.write(f"C-BIRD is at http://{name}:{port}/ (library: {settings.CBIRD_HOME})")
+            self.stdout.flush()
+            supervisor.watch()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=1024)
+    except (OSError, OverflowError) as error:
+        raise CommandError(
+            f"Cannot listen on {host}, port {port}: {error}. Try another --port or --host."
+        ) from error
+
+
+def _web_server(listener: socket.socket) -> Program:
+    arguments = ["gunicorn", "--config=python:cbird_site.gunicorn", f"--bind=fd://{listener.fileno()}"]
+    return Program("web server", arguments, files=[listener.fileno()])

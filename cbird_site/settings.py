@@ -1,0 +1,155 @@
+"""Settings. What an operator may change comes from the environment; docs/deploying.md lists it."""
+
+import os
+from pathlib import Path
+
+import environ
+from platformdirs import user_data_path
+
+from cbird_site.home import secret_key
+
+env = environ.Env()
+
+CBIRD_HOME = Path(env.str("CBIRD_HOME", "") or user_data_path("cbird")).expanduser().resolve()
+CBIRD_NAME = env.str("CBIRD_NAME", "C-BIRD")
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+CBIRD_WORKERS = env.int("CBIRD_WORKERS", CORES)
+CBIRD_INDEXES = CBIRD_HOME / "indexes"
+
+SECRET_KEY = env.str("CBIRD_SECRET_KEY", "") or secret_key(CBIRD_HOME)
+DEBUG = env.bool("CBIRD_DEBUG", False)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("CBIRD_ALLOWED_HOSTS", default=[])]
+
+# Behind a proxy that ends TLS, its headers tell the scheme and the visitor's address.
+CBIRD_PROXIES = env.int("CBIRD_PROXIES", 0)
+if CBIRD_PROXIES:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+
+CBIRD_REQUESTS_PER_MINUTE = env.int("CBIRD_REQUESTS_PER_MINUTE", 6000)
+CBIRD_EXAMPLE_BYTES = 30 * 2**20
+# One example of the largest size fits, as base64.
+DATA_UPLOAD_MAX_MEMORY_SIZE = CBIRD_EXAMPLE_BYTES * 4 // 3 + 2**20
+
+INSTALLED_APPS = [
+    "cbird_site",
+    "search",
+    "features",
+    "crawler",
+    "catalog",
+    # Admin modules load with the URLs, so that shell commands do not pay for them.
+    "django.contrib.admin.apps.SimpleAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django_q",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+
+ROOT_URLCONF = "cbird_site.urls"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # A checkout has its pages here; a wheel carries them inside this app.
+        "DIRS": [Path(__file__).resolve().parent.parent / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+DATABASES = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": CBIRD_HOME / "library.sqlite3",
+        "CONN_MAX_AGE": None,
+        # Many processes write. Each takes the write lock up front and waits its turn for it.
+        "OPTIONS": {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 60,
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+        },
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+MEDIA_ROOT = CBIRD_HOME / "files"
+STORAGES = {
+    "default": {"BACKEND": "catalog.storage.AtomicFileStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = "admin:login"
+
+LANGUAGE_CODE = "en"
+TIME_ZONE = env.str("CBIRD_TIME_ZONE", "UTC")
+
+
+def _queue(workers: int, timeout: int) -> dict[str, int]:
+    # django-q2 hands a task out again `retry` seconds after it was fetched, even if it has not started.
+    return {"workers": workers, "timeout": timeout, "retry": 3 * timeout + 60}
+
+
+Q_CLUSTER = {
+    "name": "cbird",
+    "label": "Background tasks",
+    "orm": "default",
+    "queue_limit": 1,
+    "poll": 0.3,
+    "catch_up": False,
+    "max_attempts": 1,
+    "ack_failures": True,
+    "save_limit": -1,
+    "log_level": "WARNING",
+    # Tasks start processes of their own to use every core.
+    "daemonize_workers": False,
+    **_queue(3, timeout=24 * 3600),
+    "ALT_CLUSTERS": {"crawls": _queue(2, timeout=24 * 3600)},
+}
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.AllowAny"],
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "search.api.faults.handle",
+    "NUM_PROXIES": CBIRD_PROXIES,
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        # A visitor's bad request is answered, and is no news to the operator.
+        "django.request": {"level": "ERROR"},
+    },
+}

@@ -1,0 +1,42 @@
+"""The background tasks, and what sets them going."""
+
+from typing import Any
+
+from django.conf import settings
+from filelock import FileLock, Timeout
+
+CATCH_UP = "cbird_site.tasks.catch_up"
+
+
+def wake_workers(**_: Any) -> None:
+    """Queue a catch-up, unless one is waiting. Losing it loses nothing: the schedule queues one each minute."""
+    from django_q.brokers import get_broker
+    from django_q.tasks import async_task
+
+    if not get_broker().queue_size():
+        async_task(CATCH_UP)
+
+
+def catch_up() -> None:
+    """One catch-up runs on a machine, since it uses every core, and one more may wait to follow it."""
+    from cbird_site import work
+    from search.uploads import delete_expired_uploads
+
+    running = FileLock(settings.CBIRD_HOME / "catch-up.lock")
+    try:
+        with FileLock(settings.CBIRD_HOME / "catch-up-next.lock", blocking=False):
+            running.acquire()
+    except Timeout:
+        return
+    try:
+        work.catch_up(settings.CBIRD_WORKERS)
+        delete_expired_uploads()
+    finally:
+        running.release()
+
+
+def install_schedules() -> None:
+    from django_q.models import Schedule
+
+    every_minute = {"func": CATCH_UP, "schedule_type": Schedule.MINUTES, "minutes": 1}
+    Schedule.objects.update_or_create(name="Catch up", defaults=every_minute)
