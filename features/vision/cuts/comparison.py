@@ -1,0 +1,75 @@
+"""Compares two miniatures closely. Only the few frames that cheaper measures single out come here."""
+
+import cv2
+import numpy as np
+
+from features.vision.cuts.miniature import HEIGHT, WIDTH
+from features.vision.cuts.motion import detail, mismatch
+
+# Motion changes the chromaticity histogram little, but so does a cut between shots of the same colors.
+CHROMATICITY_WEIGHT = 0.25
+# Rows and columns no brighter than this in both frames are the black bars around a picture.
+BAR_LEVEL = 6
+# A frame whose grey levels deviate by less than this shows one plain color.
+PLAIN_CONTRAST = 2.0
+# Two plain colors this far apart, in levels, are as unlike as can be.
+PLAIN_COLORS_APART = 40
+
+
+def distance(before: np.ndarray, after: np.ndarray) -> float:
+    """How unlike two miniatures are, whatever the light and the motion: above 0.5 for unrelated scenes."""
+    if is_plain(before) and is_plain(after):  # Nothing here could tell a new light from a new surface.
+        return min(float(cv2.absdiff(before, after).mean(axis=(1, 2)).max()) / PLAIN_COLORS_APART, 1.0)
+    (edges_before, colors_before), (edges_after, colors_after) = map(_describe, _without_bars(before, after))
+    intersection = cv2.compareHist(colors_before, colors_after, cv2.HISTCMP_INTERSECT)
+    return mismatch(edges_before, edges_after) + CHROMATICITY_WEIGHT * (1 - intersection)
+
+
+def is_plain(frame: np.ndarray) -> bool:
+    return all(cv2.meanStdDev(channel)[1][0, 0] < PLAIN_CONTRAST for channel in frame)
+
+
+def one_sidedness(before: np.ndarray, after: np.ndarray) -> float:
+    """Near 1 if each channel only rose or only fell, as under a new light; near 0 if things moved."""
+    change = after.astype(np.int16) - before
+    return float(np.abs(change.sum(axis=(1, 2))).sum() / max(np.abs(change).sum(), 1))
+
+
+def displacement(before: np.ndarray, after: np.ndarray) -> float:
+    """How far edges left their places, whatever the light: 0 if none did, about 1 if all did."""
+    first, second = (_describe(frame)[0] for frame in _without_bars(before, after))
+    return float(np.square(first - second).sum() / (np.square(first).sum() + np.square(second).sum() + 1))
+
+
+def moved_cells(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """Which cells of 2 × 2 pixels changed by half the picture's contrast, which compression never does."""
+    tones = []
+    for frame in (before, after):
+        grey = cv2.resize(frame.mean(axis=0), (WIDTH // 2, HEIGHT // 2), interpolation=cv2.INTER_AREA)
+        grey -= grey.mean()
+        tones.append(grey / (np.abs(grey).mean() + 2 * PLAIN_CONTRAST))
+    return np.abs(tones[1] - tones[0]) > 0.5
+
+
+def _without_bars(*frames: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Bars are alike in every shot, and would hide cuts. Their soft inner edge goes with them."""
+    lit = cv2.max(*frames).max(axis=0) > BAR_LEVEL
+    x, y, width, height = cv2.boundingRect(lit.view(np.uint8))
+    # Bars come in pairs. Darkness on one side only is part of the scene.
+    left, top = min(x, WIDTH - x - width), min(y, HEIGHT - y - height)
+    left, top = min(left + (left > 0), WIDTH * 3 // 8), min(top + (top > 0), HEIGHT * 3 // 8)
+    if not left and not top:
+        return frames
+    inside = np.s_[top : HEIGHT - top, left : WIDTH - left]
+    return tuple(
+        np.stack([cv2.resize(plane[inside], (WIDTH, HEIGHT)) for plane in frame]) for frame in frames
+    )
+
+
+def _describe(frame: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    channels = frame.astype(np.float32) + 1
+    norms = np.sqrt(np.einsum("cyx,cyx->c", channels, channels))
+    channels *= (norms.mean() / norms)[:, None, None]
+    total = channels.sum(0)
+    h = cv2.calcHist([channels[0] / total, channels[1] / total], [0, 1], None, [32, 32], [0, 1, 0, 1])
+    return detail(total / 3), cv2.GaussianBlur(h, (3, 3), 0) / (WIDTH * HEIGHT)
