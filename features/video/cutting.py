@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 import numpy as np
 from av.video.frame import VideoFrame
@@ -43,5 +43,7 @@ def miniature_of(frame: VideoFrame, scaler: VideoReformatter) -> np.ndarray:
             dst_color_range=ColorRange.MPEG,
             threads=1,
         )
-    luma, blue, red = (np.frombuffer(plane, np.uint8).reshape(plane.height, -1) for plane in frame.planes)
+    luma, blue, red = (
+        np.frombuffer(cast(bytes, plane), np.uint8).reshape(plane.height, -1) for plane in frame.planes
+    )
     return miniature(luma, blue, red, frame.width, frame.color_range == ColorRange.JPEG)
