@@ -29,7 +29,10 @@ def record_from_name(name: str) -> Record:
     if not words:
         return Record(fields)
     title = " ".join(parts)
-    return Record({**fields, "title": title[0].upper() + title[1:]}, dict.fromkeys(words, NAME_WEIGHT))
+    from catalog.words.extraction import weighted_keywords  # loads NLTK, which a camera's names never need
+
+    keywords = weighted_keywords([(" ".join(words), NAME_WEIGHT)])
+    return Record({**fields, "title": title[0].upper() + title[1:]}, keywords)
 
 
 def _word(part: str) -> str:
@@ -37,6 +40,6 @@ def _word(part: str) -> str:
     found = re.fullmatch(r"\W*([^\d_]+?)\d{0,4}\W*", part)
     if not found or _MACHINE_WORDS.fullmatch(found[1]) or not any(map(str.isalpha, found[1])):
         return ""
-    word = found[1].lower()
+    word = found[1]
     looks_hexadecimal = re.fullmatch(r"[a-f]+\d+", part, re.I)
     return "" if word.isascii() and (len(word) < 3 or looks_hexadecimal) else word

@@ -2,16 +2,21 @@ from catalog.models.changes import Change
 from catalog.models.files import Failure, Media, Original, Source
 from catalog.models.items import Collection, Item, State, Still
 from catalog.models.keywords import ItemKeyword, Keyword
+from catalog.models.thesaurus import Concept, ConceptName, ItemTerm, Reading
 
 __all__ = [
     "Change",
     "Collection",
+    "Concept",
+    "ConceptName",
     "Failure",
     "Item",
     "ItemKeyword",
+    "ItemTerm",
     "Keyword",
     "Media",
     "Original",
+    "Reading",
     "Source",
     "State",
     "Still",

@@ -37,3 +37,6 @@ STOP_WORDS = BEFORE_A_NOUN | _GRAMMAR | _ABOUT_THE_FILE
 
 # What follows one of these with a capital letter is a person's name.
 TITLES = _set("mr mrs ms miss dr sir lord lady madame mme saint st king queen prince princess pope captain")
+
+# A search does not insist on these, unless it has no other words or they stand in a "phrase".
+LINKING_WORDS = _set("a an the of in on at to by for from with and or is are")

@@ -15,6 +15,9 @@ from catalog.words.wordnet import ADJECTIVE, ADVERB, NOUN, VERB, wordnet
 LONGEST_COMPOUND = 4  # words
 LONGEST_TERM = 60  # characters
 VERB_FORMS = 4  # a verb's uses are shared between walk, walks, walked and walking
+VERB_ODDS_AFTER_A_SUBJECT = 8  # "a dog barks"
+ODDS_OF_A_CAPITAL = 0.5  # titles give every word one
+ODDS_OF_A_PLACE = 20.0
 
 _WORD = regex.compile(
     rf"(?P<word>(?:{folding.UNSPACED_CHARACTER})+"
@@ -34,7 +37,7 @@ class Term:
     text: str  # as a keyword shows it: "polar bear"
     role: Role
     lemmas: tuple[str, ...]  # the WordNet nouns that it may be: ("glasses", "glass")
-    is_capitalized: bool
+    name_odds: float  # how strongly its capital letter favors Turkey over a turkey
 
     @property
     def key(self) -> str:
@@ -52,12 +55,13 @@ class _Word:
         return self.written[0].isupper()
 
 
-def terms(text: str) -> Iterator[Term]:
-    """The terms of a text in order, without stop words and numbers."""
+def terms(text: str, join: bool = True) -> Iterator[Term]:
+    """The terms of a text in order, without stop words and numbers. `join` keeps compounds and names whole."""
     for run in _runs(text):
         position = 0
         while position < len(run):
-            length, term = _compound(run, position) or _name(run, position) or (1, _single(run, position))
+            joined = (_compound(run, position) or _name(run, position)) if join else None
+            length, term = joined or (1, _single(run, position))
             position += length
             if term and len(term.text) <= LONGEST_TERM:
                 yield term
@@ -93,7 +97,7 @@ def _compound(run: list[_Word], start: int) -> tuple[int, Term] | None:
                     written = "".join(word.written + word.tail for word in head) + last.written
                     text = lemma.replace("_", " ")
                     text = written.lower() if folding.fold(written) == text else text  # keeps accents
-                    return length, Term(text, Role.NOUN, (lemma,), run[start].is_capitalized)
+                    return length, Term(text, Role.NOUN, (lemma,), _name_odds(run, start))
     return None
 
 
@@ -114,7 +118,7 @@ def _name(run: list[_Word], start: int) -> tuple[int, Term] | None:
         name.append(word)
     if len(name) == 1 and not is_titled:
         return None
-    return len(name), Term(" ".join(word.written for word in name), Role.NAME, (), True)
+    return len(name), Term(" ".join(word.written for word in name), Role.NAME, (), ODDS_OF_A_CAPITAL)
 
 
 def _single(run: list[_Word], position: int) -> Term | None:
@@ -125,13 +129,20 @@ def _single(run: list[_Word], position: int) -> Term | None:
         return None
     text = word.written.lower()
     if not _uses(word.folded):
-        return Term(text, Role.NAME, (), word.is_capitalized)
+        return Term(text, Role.NAME, (), _name_odds(run, position))
     singular = folding.singular(word.folded)
     lemmas = tuple(lemma for lemma in dict.fromkeys([word.folded, singular]) if wordnet().has(lemma))
     if singular != word.folded and _uses(singular) and not _is_a_pair(word.folded):
         text = text[:-1] if folding.fold(text[:-1]) == singular else singular
     role = Role.NOUN if lemmas and _reads_as_noun(run, position) else Role.OTHER
-    return Term(text, role, lemmas, word.is_capitalized)
+    return Term(text, role, lemmas, _name_odds(run, position))
+
+
+def _name_odds(run: list[_Word], position: int) -> float:
+    if not run[position].is_capitalized:
+        return 0
+    is_placed = position > 0 and run[position - 1].written in ("in", "from", "near", "of", "to")
+    return ODDS_OF_A_PLACE if is_placed else ODDS_OF_A_CAPITAL
 
 
 def _is_a_pair(plural: str) -> bool:
@@ -149,7 +160,7 @@ def _reads_as_noun(run: list[_Word], position: int) -> bool:
     if as_modifier > (as_noun / 2 if is_before_noun else as_noun * 2) and as_modifier > 1:
         return False
     follows_subject = before is not None and before not in STOP_WORDS and word.endswith("s")
-    if uses.get(VERB, 0) * (VERB_FORMS if follows_subject else 1) <= as_noun:
+    if uses.get(VERB, 0) * (VERB_ODDS_AFTER_A_SUBJECT if follows_subject else 1) <= as_noun:
         return True
     if before is None:
         return not word.endswith("ing")

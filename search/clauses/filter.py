@@ -7,7 +7,8 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from catalog.dates import Period, parse_period
-from catalog.models import Collection, Item, Media
+from catalog.models import Collection, Concept, Item, ItemTerm, Media
+from catalog.words.folding import fold
 from search.clauses.base import Clause, Kind
 from search.hits import Hits
 from search.library import Scope
@@ -42,6 +43,14 @@ class Filter(Clause):
     rights = serializers.CharField(
         required=False, max_length=1000, help_text="A part of the rights statement."
     )
+    exact = serializers.BooleanField(
+        default=False, help_text="`creator` and `rights` must be the whole text, as it is written."
+    )
+    concept = serializers.CharField(
+        required=False,
+        max_length=1000,
+        help_text="A word such as dog, or a concept's name such as dog.n.01. Narrower concepts fit too.",
+    )
 
     def score(self, scope: Scope) -> Hits:
         if conditions := self.conditions():
@@ -58,10 +67,12 @@ class Filter(Clause):
             conditions.append(Q(latest__gte=given["date_from"].earliest))
         if "date_to" in given:
             conditions.append(Q(earliest__lte=given["date_to"].latest))
-        if "creator" in given:
-            conditions.append(Q(creator__icontains=given["creator"]))
-        if "rights" in given:
-            conditions.append(Q(rights__icontains=given["rights"]))
+        for name in given.keys() & {"creator", "rights"}:
+            part = {f"text__folded_{name}__contains": fold(given[name])}
+            conditions.append(Q(**({name: given[name]} if given["exact"] else part)))
+        if "concept" in given:
+            terms = ItemTerm.objects.under(Concept.objects.called(given["concept"]))
+            conditions.append(Q(pk__in=terms.values("item")))
         return conditions
 
     def summary(self) -> str:
@@ -74,6 +85,9 @@ class Filter(Clause):
             "rights": _("Rights: %s"),
         }
         parts = [phrase % given[name] for name, phrase in phrases.items() if name in given]
+        if "concept" in given:
+            named = Concept.objects.filter(name=given["concept"]).public().first()
+            parts.append(_("Concept: %s") % (named or given["concept"]))
         if "media" in given:
             parts.append(_("Videos") if given["media"] == Media.VIDEO else _("Pictures"))
         return ", ".join(parts) or _("Everything")
