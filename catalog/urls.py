@@ -1,8 +1,9 @@
-from django.urls import path
+from django.urls import include, path
 
 from catalog import views
 
 urlpatterns = [
     path("items/<int:item_id>/stills/<int:position>/<slug:size>.jpg", views.still, name="still"),
     path("items/<int:item_id>/original", views.original, name="original"),
+    path("iiif/3/", include("catalog.iiif.views")),
 ]

@@ -10,6 +10,11 @@ from catalog.images.names import SIZES, rendition_name
 from catalog.models import Item, State, Still
 
 
+def origin_of(request: HttpRequest) -> str:
+    """The scheme and host that absolute URLs start with."""
+    return f"{request.scheme}://{request.get_host()}"
+
+
 @require_safe
 def still(request: HttpRequest, item_id: int, position: int, size: str) -> HttpResponseBase:
     found = Still.objects.filter(item=item_id, position=position).values_list("key", "item__state").first()
@@ -34,7 +39,9 @@ def rendition_response(request: HttpRequest, key: str, size: str) -> HttpRespons
         raise Http404 from None
     response["ETag"] = etag
     # Private, so that no shared cache goes on serving an item after its withdrawal.
-    response["Cache-Control"] = "private, max-age=86400"
+    # A URL that carries a version changes with its picture.
+    lasting = "max-age=31536000, immutable" if "v" in request.GET else "no-cache"
+    response["Cache-Control"] = f"private, {lasting}"
     return response
 
 

@@ -1,8 +1,9 @@
-"""From a picture file to upright sRGB pixels at working size."""
+"""From a picture file to upright sRGB pixels, at working size or at full size."""
 
 import contextlib
 import math
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -28,6 +29,8 @@ _TURNS = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+# The orientations whose stored pixels run from the upright picture's right, from its bottom, and down its columns.
+_FROM_THE_RIGHT, _FROM_THE_BOTTOM, _SIDEWAYS = {2, 3, 6, 7}, {3, 4, 7, 8}, {5, 6, 7, 8}
 
 pillow_heif.register_heif_opener()
 # `decode` applies its own limit, which names the picture's size.
@@ -72,28 +75,60 @@ def decode(image: ImageFile.ImageFile, max_pixels: int = MAX_PIXELS) -> Pixels:
         raise Unreadable(
             f"it is too large: {width:,} × {height:,} pixels, and the limit is {max_pixels // 10**6} megapixels"
         )
-    try:
+    with _decoding():
         image.load()
         small = fit(eight_bit(image), side)
-    except Exception as error:
-        # Pillow's decoders report bad data under many types: OSError, SyntaxError, ValueError, EOFError…
-        raise _damaged(error) from error
-    small = to_srgb(small, image.info.get("icc_profile"))
     orientation = _orientation(image)
-    if orientation in _TURNS:
-        small = small.transpose(_TURNS[orientation])
-        if orientation >= 5:
-            width, height = height, width
-    return Pixels(*flatten(small), width, height)
+    small = _upright(to_srgb(small, image.info.get("icc_profile")), orientation)
+    return Pixels(*flatten(small), *((height, width) if orientation in _SIDEWAYS else (width, height)))
+
+
+class FullPicture:
+    """An opened picture's first frame at full size. Parts are turned and converted as they are asked for,
+    so that memory holds the picture only once.
+    """
+
+    def __init__(self, image: ImageFile.ImageFile) -> None:
+        with _decoding():
+            image.load()
+            self._stored = eight_bit(image)
+        self._profile, self._orientation = image.info.get("icc_profile"), _orientation(image)
+        if self._stored.has_transparency_data:
+            self._stored, self._profile = flatten(to_srgb(self._stored, self._profile))[0], None
+        self.width, self.height = image.size[::-1] if self._orientation in _SIDEWAYS else image.size
+
+    def crop(self, left: int, top: int, right: int, bottom: int) -> Image.Image:
+        """A part of the upright picture, as RGB."""
+        if self._orientation in _FROM_THE_RIGHT:
+            left, right = self.width - right, self.width - left
+        if self._orientation in _FROM_THE_BOTTOM:
+            top, bottom = self.height - bottom, self.height - top
+        box = (top, left, bottom, right) if self._orientation in _SIDEWAYS else (left, top, right, bottom)
+        return _upright(to_srgb(self._stored.crop(box), self._profile), self._orientation)
 
 
 def fit(image: Image.Image, side: int) -> Image.Image:
     """The picture, reduced if its longer side exceeds `side`."""
-    factor = side / max(image.size)
-    if factor >= 1:
-        return image
-    size = (max(round(image.width * factor), 1), max(round(image.height * factor), 1))
-    return image.resize(size, Image.Resampling.BICUBIC, reducing_gap=1.5)
+    size = fitted_size(image.width, image.height, side)
+    return image if size == image.size else image.resize(size, Image.Resampling.BICUBIC, reducing_gap=1.5)
+
+
+def fitted_size(width: int, height: int, side: int) -> tuple[int, int]:
+    factor = min(side / max(width, height), 1)
+    return max(round(width * factor), 1), max(round(height * factor), 1)
+
+
+def _upright(image: Image.Image, orientation: int) -> Image.Image:
+    return image.transpose(_TURNS[orientation]) if orientation in _TURNS else image
+
+
+@contextlib.contextmanager
+def _decoding() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        # Pillow's decoders report bad data under many types: OSError, SyntaxError, ValueError, EOFError…
+        raise _damaged(error) from error
 
 
 def _orientation(image: Image.Image) -> int:

@@ -16,6 +16,10 @@ def mask_name(key: str) -> str:
     return hashed_name("renditions", key, "-mask.png")
 
 
+def pyramid_name(key: str) -> str:
+    return hashed_name("renditions", key, "-pyramid.tiles")
+
+
 def delete_renditions(key: str) -> None:
-    for name in (mask_name(key), *(rendition_name(key, size) for size in SIZES)):
+    for name in (mask_name(key), pyramid_name(key), *(rendition_name(key, size) for size in SIZES)):
         default_storage.delete(name)
