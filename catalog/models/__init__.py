@@ -2,7 +2,7 @@ from catalog.models.changes import Change
 from catalog.models.files import Failure, Media, Original, Source
 from catalog.models.items import Collection, Item, State, Still
 from catalog.models.keywords import ItemKeyword, Keyword
-from catalog.models.thesaurus import Concept, ConceptName, ItemTerm, Reading
+from catalog.models.thesaurus import Concept, ConceptName, ItemTerm, Reading, WordSense
 
 __all__ = [
     "Change",
@@ -20,4 +20,5 @@ __all__ = [
     "Source",
     "State",
     "Still",
+    "WordSense",
 ]

@@ -1,6 +1,6 @@
 """The keywords that describe items, and a librarian's decisions about them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -18,6 +18,11 @@ USABLE = models.Q(is_banned=False, merged_into=None)
 
 def tidied(text: str) -> str:
     return " ".join(text.split())[:TERM_LENGTH].strip()
+
+
+def keyword_key(text: str) -> str:
+    """What makes two texts the same keyword: its `caseless` field."""
+    return tidied(text).casefold()
 
 
 class Keyword(models.Model):
@@ -55,15 +60,19 @@ class Keyword(models.Model):
         return self.text
 
     def save(self, *args: Any, **kwargs: Any) -> None:
-        former_keys = list(Keyword.objects.filter(pk=self.pk).values_list("key", flat=True))
+        former = Keyword.objects.filter(pk=self.pk).first()
         self._spell()
         with editing():
             super().save(*args, **kwargs)
             if self.is_banned or self.merged_into or self.taken_from:
                 self._move_links()
-            if former_keys or self.sense:
-                read_again(ItemTerm.objects.filter(key__in=[self.key, *former_keys]))
-            changed(ItemKeyword.objects.filter(keyword=self.preferred).values_list("item", flat=True))
+            for keyword in filter(None, (former, self)):
+                keyword._announce()
+
+    def delete(self, *args: Any, **kwargs: Any) -> tuple[int, dict[str, int]]:
+        with editing():
+            self._announce()
+            return super().delete(*args, **kwargs)
 
     @property
     def preferred(self) -> "Keyword":
@@ -80,8 +89,13 @@ class Keyword(models.Model):
 
     def _spell(self) -> "Keyword":
         self.text = tidied(self.text)
-        self.caseless, self.key = self.text.casefold(), folding.key(self.text)
+        self.caseless, self.key = keyword_key(self.text), folding.key(self.text)
         return self
+
+    def _announce(self) -> None:
+        if self.sense:
+            read_again(ItemTerm.objects.filter(key=self.key))
+        changed(ItemKeyword.objects.filter(keyword=self.preferred).values_list("item", flat=True))
 
     def _move_links(self) -> None:
         links = ItemKeyword.objects.filter(keyword=self)
@@ -114,22 +128,30 @@ class ItemKeyword(models.Model):
         return str(self.keyword)
 
 
+def keyword_ids(texts: Iterable[str]) -> dict[str, int]:
+    """The id of the keyword that items get for each text, made if it is new. Banned texts are left out."""
+    spelled = {text: Keyword(text=text)._spell() for text in texts if text.strip()}
+    keys = {keyword.caseless for keyword in spelled.values()}
+    keywords = Keyword.objects.select_related("merged_into").order_by()
+    held = keywords.in_bulk(keys, field_name="caseless")
+    if missing := [keyword for keyword in spelled.values() if keyword.caseless not in held]:
+        Keyword.objects.bulk_create(missing, ignore_conflicts=True)
+        held |= keywords.in_bulk(keys - held.keys(), field_name="caseless")
+    found = {text: held[keyword.caseless] for text, keyword in spelled.items()}
+    return {
+        text: one.preferred.pk
+        for text, one in found.items()
+        if not (one.is_banned or one.preferred.is_banned)
+    }
+
+
 def add_keywords(item: Item, keywords: Mapping[str, float]) -> None:
     """Give an item those of the weighted keywords that it lacks, as librarians have merged and banned them."""
-    wanted = [(Keyword(text=text)._spell(), weight) for text, weight in keywords.items() if text.strip()]
-    if not wanted:
-        return
-    with editing():
-        Keyword.objects.bulk_create([keyword for keyword, _ in wanted], ignore_conflicts=True)
-        spellings = [keyword.caseless for keyword, _ in wanted]
-        held = Keyword.objects.select_related("merged_into").in_bulk(spellings, field_name="caseless")
-        links = [
-            ItemKeyword(item=item, keyword=keyword.preferred, weight=weight)
-            for spelled, weight in wanted
-            if not ((keyword := held[spelled.caseless]).is_banned or keyword.preferred.is_banned)
-        ]
-        ItemKeyword.objects.bulk_create(links, ignore_conflicts=True)
-        changed([item.pk])
+    with editing() as edited:
+        ids = keyword_ids(keywords)
+        links = [ItemKeyword(item=item, keyword_id=ids[text], weight=keywords[text]) for text in ids]
+        if ItemKeyword.objects.bulk_create(links, ignore_conflicts=True):
+            edited.add(item.pk)
 
 
 def weighted_keywords_of(item_ids: list[int]) -> dict[int, dict[str, float]]:

@@ -104,11 +104,16 @@ class ItemTerm(models.Model):
 
     objects = ItemTermQuerySet.as_manager()
 
-    class Meta:
-        verbose_name = _("word sense")
-
     def __str__(self) -> str:
         return self.text
+
+
+class WordSense(ItemTerm):
+    """The terms as the admin shows them. Under their own name, deleting an item would need leave for each."""
+
+    class Meta:
+        proxy = True
+        verbose_name = _("word sense")
 
 
 class Reading(models.Model):

@@ -5,11 +5,12 @@ from uuid import uuid4
 
 from catalog.models import Concept, ConceptName, ItemTerm
 from catalog.models.changes import editing
+from catalog.models.keywords import NO_SENSE
 from catalog.models.thesaurus import read_again
 from catalog.words import folding, hierarchy, senses
 from catalog.words.stopwords import STOP_WORDS
 from catalog.words.terms import terms
-from catalog.words.wordnet import Synset
+from catalog.words.wordnet import Synset, wordnet
 
 Lineage = Concept.lineage.through
 
@@ -52,6 +53,16 @@ def concept_for(text: str) -> Concept | None:
     found = list(terms(text))
     synset = senses.choose(found[0], []) if len(found) == 1 else None
     return Concept.objects.get(pk=concept_ids([synset])[synset.name]) if synset else held.first()
+
+
+def correct(term: ItemTerm, sense: str) -> None:
+    """Fix what a word means in one item: a synset's name, NO_SENSE, or "" to have it chosen again."""
+    with editing():
+        term.is_corrected = bool(sense)
+        is_synset = sense not in ("", NO_SENSE)
+        term.concept_id = concept_ids([wordnet().named(sense)])[sense] if is_synset else None
+        term.save()
+        read_again(ItemTerm.objects.filter(pk=term.pk))
 
 
 def save_own_term(concept: Concept, synonyms: Sequence[str], broader: Concept | None) -> None:

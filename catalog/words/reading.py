@@ -39,9 +39,9 @@ def read_items(ids: list[int], wordings: Mapping[int, Wording]) -> None:
     if not dropped:
         return
     old = ItemTerm.objects.filter(item__in=dropped)
-    corrected = old.filter(is_corrected=True).values_list("item", "key", "concept")
-    corrections = {(item, key): concept for item, key, concept in corrected}
-    old.delete()
+    former = {(term.item_id, term.key): term for term in old}
+    if former:
+        old.delete()
     if outdated := [item for item in dropped if item in digests]:
         Reading.objects.filter(item__in=outdated).delete()
     Reading.objects.bulk_create(
@@ -50,8 +50,10 @@ def read_items(ids: list[int], wordings: Mapping[int, Wording]) -> None:
     worded = {item: wording for item, wording in stale.items() if not wording.is_empty}
     terms = _terms(worded) if worded else []
     for term in terms:
-        if (term.item_id, term.key) in corrections:
-            term.concept_id, term.is_corrected = corrections[term.item_id, term.key], True
+        if was := former.get((term.item_id, term.key)):
+            term.pk = was.pk  # its page in the admin stays where it was
+            if was.is_corrected:
+                term.concept_id, term.is_corrected = was.concept_id, True
     ItemTerm.objects.bulk_create(terms)
 
 

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from catalog.words import folding, hierarchy
 from catalog.words.stopwords import STOP_WORDS
-from catalog.words.terms import ODDS_OF_A_CAPITAL, Role, Term
+from catalog.words.terms import ODDS_OF_A_CAPITAL, Role, Term, terms
 from catalog.words.wordnet import Synset, wordnet
 
 PICTURABILITY = {
@@ -60,6 +60,17 @@ def choose(term: Term, context: Sequence[Term]) -> Synset | None:
     neighbors = list({other.lemmas: other for other in context if other.lemmas != term.lemmas}.values())
     own_words = frozenset(term.key.split())
     return max(senses, key=lambda sense: sense[1] * _support(sense[0], neighbors, own_words))[0]
+
+
+def all_senses(text: str) -> list[Synset]:
+    """Everything that a word or compound can mean, for a librarian to choose from."""
+    spelled = "_".join(folding.fold(text).split())
+    lemmas = [
+        spelled,
+        *(lemma for term in terms(text) if term.key == folding.key(text) for lemma in term.lemmas),
+    ]
+    usual = [wordnet().named(name) for name in CAPTION_SENSES.get(spelled, "").split()]
+    return list(dict.fromkeys(usual + [synset for lemma in lemmas for synset in wordnet().synsets(lemma)]))
 
 
 def search_names(synset: Synset) -> list[str]:
