@@ -76,7 +76,7 @@ def _channel_gains(pixels: np.ndarray, visible: np.ndarray) -> np.ndarray:
             blue += np.int64(pixels[index, 2]) ** 2
     gains = np.empty(3, np.float32)
     for channel, energy in enumerate((red, green, blue)):
-        gains[channel] = 1 / np.sqrt(max(energy, 1))
+        gains[channel] = 1 / np.sqrt(energy + 1e-9)
     return gains
 
 
