@@ -18,9 +18,8 @@ def _classes(representatives: np.ndarray) -> np.ndarray:
     return np.unique(representatives, return_inverse=True)[1].astype(np.uint8)
 
 
-# Three ways to class the 256 codes. A uniform code has one run of set bits: an edge, a corner or a spot.
+# Two ways to class the 256 codes. A uniform code has one run of set bits: an edge, a corner or a spot.
 BY_RUN_LENGTH = _classes(np.where(_IS_UNIFORM, _BITS.sum(axis=1), 9))
-ROTATION_INVARIANT = _classes(np.min([(_CODES * 257 >> turn) & 255 for turn in range(8)], axis=0))
 MIRROR_INVARIANT = _classes(np.where(_IS_UNIFORM, np.minimum(_CODES, _MIRRORED), 256))
 
 

@@ -165,7 +165,7 @@ def test_illumination(library):
 def test_a_copy_ranks_first_and_a_near_copy_next_in_a_library_large_enough_to_be_reranked(library):
     cat = sample("chelsea.png", 320)
     library.add(encoded(cat[3:-3, 4:-4], "JPEG", quality=70), "near.jpg")
-    hidden = library.add(cat[1:], "hidden.png", state=State.PENDING)
+    hidden = library.add(cat[1:], "hidden.png", state=State.REVIEW)
     ids = fill(library, **photographs(), **{f"other{seed}": blotches(seed) for seed in range(20)})
     for clause in BY_EXAMPLE:
         hits = library.search(clause | {"item": ids["chelsea"]}, limit=100)

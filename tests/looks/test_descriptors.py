@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from scipy.fft import dctn
 from scipy.ndimage import convolve
 from scipy.spatial.distance import cdist
-from skimage.feature import local_binary_pattern
 
 from features.extractors import appearance, color, illumination, subwindows, texture
 from features.vision import binary_patterns, chromaticity, histograms, outline, palette, reranking
@@ -125,13 +124,15 @@ def test_edge_density_runs_from_plain_through_a_photograph_to_gravel():
     assert gravel > 0.85
 
 
-def test_binary_patterns_agree_with_scikit_image_on_edges_and_spots():
-    grey = np.zeros((9, 9), np.uint8)
-    grey[:, 6:], grey[4, 2] = 200, 100
-    ours = binary_patterns.BY_RUN_LENGTH[binary_patterns.sign_codes(grey)]
-    # Its bit is set for a neighbor that is at least as bright, which on the negative is the opposite of ours.
-    theirs = 8 - local_binary_pattern(255 - grey, 8, 1, "uniform")
-    assert ours[4, 2:8].tolist() == theirs[4, 2:8].tolist() == [0, 1, 0, 3, 0, 0]
+def test_a_binary_pattern_marks_the_brighter_neighbors_counter_clockwise_from_the_right():
+    grey = np.array([[1, 9, 9], [1, 5, 9], [5, 1, 1]], np.uint8)
+    code, turned, mirrored = (
+        binary_patterns.sign_codes(each.copy())[1, 1] for each in (grey, np.rot90(grey), grey[:, ::-1])
+    )
+    assert (code, turned, mirrored) == (0b00000111, 0b00011100, 0b00011100)
+    assert binary_patterns.BY_RUN_LENGTH[[code, turned, 0b01010000]].tolist() == [3, 3, 9]
+    assert binary_patterns.MIRROR_INVARIANT[code] == binary_patterns.MIRROR_INVARIANT[mirrored]
+    assert binary_patterns.MIRROR_INVARIANT[code] != binary_patterns.MIRROR_INVARIANT[0b01110000]
 
 
 def test_a_mirror_image_has_the_mirrored_outline_and_the_same_appearance():
@@ -145,8 +146,8 @@ def test_a_mirror_image_has_the_mirrored_outline_and_the_same_appearance():
 def chain_beside_a_cluster():
     """An example at one end of a long chain of 30, and a cluster of 30 that is nearer than the chain's far end."""
     rng = np.random.default_rng(0)
-    chain = np.column_stack([np.linspace(10, 190, 30), np.zeros(30)])
-    rows = np.vstack([chain, (0, 110) + rng.uniform(0, 12, (30, 2))]).astype(np.uint8)
+    chain = np.column_stack([np.linspace(10, 160, 30), np.zeros(30)])
+    rows = np.vstack([chain, (0, 125) + rng.uniform(0, 12, (30, 2))]).astype(np.uint8)
     example = np.zeros((1, 2), np.uint8)
     return rows, example, histograms.l1_distances(rows, example[0])
 
