@@ -19,7 +19,6 @@ from benchmarks import altered, plain_descriptors
 from benchmarks.harness import Api, Options, Row, as_base64, main, precision, served, side_by_side
 from features.extractors import appearance, color, illumination, subwindows, texture
 from features.vision.chromaticity import chromaticity_histogram, dct_vector, packed_histogram
-from features.vision.edge_layout import edge_layout
 from features.vision.geometry import Box
 from features.vision.picture import Picture
 
@@ -89,7 +88,7 @@ def descriptors(options: Options) -> Iterator[Row]:
         histogram = chromaticity_histogram(picture)
         return (
             color.describe(picture),
-            edge_layout(picture),
+            texture.describe(picture),
             packed_histogram(histogram),
             dct_vector(histogram),
         )

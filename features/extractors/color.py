@@ -1,15 +1,23 @@
 """The color histogram and the color layout."""
 
-from features.extractors.base import Arrays, Extractor
-from features.vision.color_layout import swatches
-from features.vision.histograms import pack
+from features.extractors.base import Arrays, Extractor, Pooling
+from features.vision.color_layout import FINEST, swatches
+from features.vision.histograms import WORKING_SIDE, pack
 from features.vision.palette import count_colors
 from features.vision.picture import Picture
 
 
-def describe(picture: Picture) -> Arrays:
-    counts = count_colors(picture)
+def measure(picture: Picture) -> Arrays:
+    return {"counts": count_colors(picture, FINEST)}
+
+
+def finish(measured: Arrays) -> Arrays:
+    counts = measured["counts"]
     return {"histogram": pack(counts.sum(axis=(0, 1)))[None], "layout": swatches(counts)[None]}
 
 
-EXTRACTOR = Extractor("color", 1, describe)
+def describe(picture: Picture) -> Arrays:
+    return finish(measure(picture))
+
+
+EXTRACTOR = Extractor("color", 1, describe, Pooling(WORKING_SIDE, measure, finish))

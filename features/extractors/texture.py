@@ -1,13 +1,21 @@
-"""Edge density and orientation with their layout, and the surface descriptor."""
+"""Edge density and orientation, with their layout."""
 
-from features.extractors.base import Arrays, Extractor
-from features.vision.edge_layout import edge_layout
+from features.extractors.base import Arrays, Extractor, Pooling
+from features.vision.edge_layout import edge_layout, sum_edges
+from features.vision.histograms import WORKING_SIDE
 from features.vision.picture import Picture
-from features.vision.surface import surface
+
+
+def measure(picture: Picture) -> Arrays:
+    return {"sums": sum_edges(picture)}
+
+
+def finish(measured: Arrays) -> Arrays:
+    return {"edges": edge_layout(measured["sums"])[None]}
 
 
 def describe(picture: Picture) -> Arrays:
-    return {"edges": edge_layout(picture)[None], "surface": surface(picture)[None]}
+    return finish(measure(picture))
 
 
-EXTRACTOR = Extractor("texture", 1, describe)
+EXTRACTOR = Extractor("texture", 1, describe, Pooling(WORKING_SIDE, measure, finish))

@@ -28,10 +28,9 @@ def appearance(picture: Picture) -> np.ndarray:
 
 def _central_colors(picture: Picture) -> np.ndarray:
     """The palette histogram, with the middle of the picture, where its subject tends to be, counting most."""
-    from_center = np.exp(-2.25 * np.linspace(-1, 1, palette.GRID, dtype=np.float32) ** 2)
-    return np.outer(from_center, from_center).ravel() @ palette.count_colors(picture).reshape(
-        -1, palette.SIZE
-    )
+    counts = palette.count_colors(picture, grid=16)
+    from_center = np.exp(-2.25 * np.linspace(-1, 1, len(counts), dtype=np.float32) ** 2)
+    return np.tensordot(np.outer(from_center, from_center), counts)
 
 
 def _structures(level: Picture) -> np.ndarray:

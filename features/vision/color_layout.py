@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 from numba import njit
 
-from features.vision.histograms import LAYOUT_GRIDS, pool, to_bytes
+from features.vision.histograms import LAYOUT_GRIDS, to_bytes
 from features.vision.palette import BROAD_COLORS, NO_COLOR, Color, coarse_bins, likeness_of_bins
 
 FINEST = LAYOUT_GRIDS[-1]
@@ -23,11 +23,6 @@ class PaintedCell:
     row: int
     column: int
     color: Color
-
-
-def swatches(color_counts: np.ndarray) -> np.ndarray:
-    """The layout descriptor, (8, 8, 8) uint8, from `palette.count_colors`."""
-    return _draw_evenly(pool(color_counts, FINEST))
 
 
 def painted_match(layouts: np.ndarray, grid: int, cells: Sequence[PaintedCell]) -> np.ndarray:
@@ -48,7 +43,8 @@ def _coarse_bytes() -> np.ndarray:
 
 
 @njit(cache=True, nogil=True)
-def _draw_evenly(counts: np.ndarray) -> np.ndarray:
+def swatches(counts: np.ndarray) -> np.ndarray:
+    """The layout descriptor, (8, 8, 8) uint8, from the palette histograms of the finest cells."""
     drawn = np.full((FINEST, FINEST, SWATCHES), NO_COLOR, np.uint8)
     for row in range(FINEST):
         for column in range(FINEST):

@@ -37,11 +37,15 @@ class EdgeCell:
     orientation: float | None = None
 
 
-def edge_layout(picture: Picture) -> np.ndarray:
-    """The descriptor: (85, 3) uint8."""
+def sum_edges(picture: Picture) -> np.ndarray:
+    """For each of the 8×8 cells: its pixels, its edge pixels, and their sums of cos 2θ and sin 2θ."""
     small = picture.scaled_to(WORKING_SIDE, shortest=FINEST)
     across, down = cv2.spatialGradient(small.grey)
-    sums = _sum_edges(across, down, small.visible)
+    return _sum_edges(across, down, small.visible)
+
+
+def edge_layout(sums: np.ndarray) -> np.ndarray:
+    """The descriptor, (85, 3) uint8, from `sum_edges`."""
     cells = np.concatenate([pool(sums, grid).reshape(-1, 4) for grid in LAYOUT_GRIDS])
     pixels, edges = np.maximum(cells[:, :1], 1), cells[:, 1:2]
     direction = cells[:, 2:] / (edges + _FEW_EDGES * pixels)
@@ -71,7 +75,6 @@ def grid_cells(layouts: np.ndarray, grid: int) -> np.ndarray:
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _sum_edges(across: np.ndarray, down: np.ndarray, visible: np.ndarray) -> np.ndarray:
-    """For each of the finest cells: its pixels, its edge pixels, and their sums of cos 2θ and sin 2θ."""
     height, width = across.shape
     sums = np.zeros((FINEST, FINEST, 4), np.float32)
     for row in range(FINEST):

@@ -16,7 +16,6 @@ from features.vision.picture import Picture
 Color = tuple[int, int, int]
 
 SIZE = 256
-GRID = 16
 BROAD_COLORS = 32
 NO_COLOR = SIZE - 1  # a bin that no pixel falls in, and that is like nothing
 
@@ -105,11 +104,11 @@ def coarse_bins() -> np.ndarray:
     return np.pad(shares(weights), ((0, SIZE - len(fine)), (0, 0))).astype(np.float32)
 
 
-def count_colors(picture: Picture) -> np.ndarray:
-    """The palette histogram of the visible pixels in each cell of a 16×16 grid: (16, 16, 256) float32."""
+def count_colors(picture: Picture, grid: int) -> np.ndarray:
+    """The palette histogram of the visible pixels in each cell of a grid: (grid, grid, 256) float32."""
     small = picture.within(WORKING_SIDE)
     bins = _look_up(small.rgb.reshape(-1, 3), palette().table).reshape(small.height, small.width)
-    return count_by_cell(bins, small.visible, GRID, SIZE)
+    return count_by_cell(bins, small.visible, grid, SIZE)
 
 
 def _tint(colors: np.ndarray) -> np.ndarray:

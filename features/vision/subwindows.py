@@ -17,7 +17,7 @@ from features.vision.geometry import Box
 from features.vision.histograms import count_by_cell, levels, pack
 from features.vision.picture import Picture
 
-_GRID = palette.GRID
+_GRID = 16
 # A window's side in cells of the grid, and how many such windows fit along a side of the picture.
 _SIZES = {16: 1, 12: 2, 8: 3, 6: 5, 4: 5}
 _WINDOW_PIXELS = 64
@@ -36,7 +36,7 @@ COLOR_AND_TEXTURE = range(TEXTURE.stop)
 
 def subwindows(picture: Picture) -> np.ndarray:
     """The descriptor: (58, 64) uint8. Its first window is the whole picture."""
-    colors = palette.count_colors(picture).reshape(-1, palette.SIZE) @ palette.coarse_bins()
+    colors = palette.count_colors(picture, _GRID).reshape(-1, palette.SIZE) @ palette.coarse_bins()
     gradients, patterns = [], []
     for side in _SIZES:
         level = picture.scaled_to(_WINDOW_PIXELS * _GRID // side, shortest=_GRID)

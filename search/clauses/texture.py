@@ -6,6 +6,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
+from features.extractors import appearance
 from features.extractors.texture import EXTRACTOR
 from features.vision import subwindows
 from features.vision.edge_layout import EdgeCell, cells_match, grid_cells
@@ -78,7 +79,7 @@ def _same_edges(scope: Scope, example: Example, grid: int) -> Hits:
 
 
 def _same_surface(scope: Scope, example: Example) -> Hits:
-    table, model = scope.table(EXTRACTOR), example.arrays(EXTRACTOR)["surface"]
+    table, model = scope.table(appearance.EXTRACTOR), example.arrays(appearance.EXTRACTOR)["surface"]
     distances = table.scan(lambda segment: l1_distances(segment.arrays["surface"], model[0]))
     distances = rerank(distances, scope.allows_stills(table.stills), model, partial(table.gather, "surface"))
     scores = calibrate(distances, distances[scope.sees_stills(table.stills)], typical=2500)

@@ -9,7 +9,6 @@ from scipy.spatial.distance import cdist
 from features.extractors import appearance, color, illumination, subwindows, texture
 from features.vision import binary_patterns, chromaticity, histograms, outline, palette, reranking
 from features.vision import subwindows as windows
-from features.vision.edge_layout import edge_layout
 from features.vision.picture import Picture
 from tests.library import plain, sample
 from tests.looks.pictures import BLUE, RED, bands, blotches, relit, stripes
@@ -106,7 +105,7 @@ def test_the_36_values_ignore_the_light(gains):
 
 @pytest.mark.parametrize("degrees", [0, 20, 45, 90, 135, 170])
 def test_orientation_is_the_edges_own_direction_counter_clockwise(degrees):
-    _, cosine, sine = edge_layout(Picture(stripes(degrees)))[0] - 128.0
+    _, cosine, sine = texture.describe(Picture(stripes(degrees)))["edges"][0][0] - 128.0
     assert (np.degrees(np.arctan2(sine, cosine)) / 2 - degrees + 90) % 180 == pytest.approx(90, abs=2)
 
 
@@ -116,7 +115,7 @@ def test_stripes_at_45_degrees_rise_to_the_right():
 
 def test_edge_density_runs_from_plain_through_a_photograph_to_gravel():
     blank, photograph, gravel = (
-        edge_layout(Picture(rgb))[0, 0] / 255
+        texture.describe(Picture(rgb))["edges"][0][0, 0] / 255
         for rgb in (plain("grey"), sample("astronaut.png"), sample("gravel.png"))
     )
     assert blank == 0
