@@ -31,6 +31,12 @@ CBIRD_EXAMPLE_BYTES = 30 * 2**20
 # One example of the largest size fits, as base64.
 DATA_UPLOAD_MAX_MEMORY_SIZE = CBIRD_EXAMPLE_BYTES * 4 // 3 + 2**20
 
+# Networks that every crawl may reach although they are not public, such as 10.2.0.0/16.
+CBIRD_CRAWL_NETWORKS = env.list("CBIRD_CRAWL_NETWORKS", default=[])
+# A URL or mail address that the crawler gives site owners in its user agent.
+CBIRD_CRAWL_CONTACT = env.str("CBIRD_CRAWL_CONTACT", "")
+CBIRD_CRAWL_PATIENCE = env.float("CBIRD_CRAWL_PATIENCE", 20)
+
 INSTALLED_APPS = [
     "cbird_site",
     "search",
@@ -43,13 +49,17 @@ INSTALLED_APPS = [
     "django.contrib.contenttypes",
     "django.contrib.sessions",
     "django.contrib.messages",
+    "django.contrib.sitemaps",
     "django.contrib.staticfiles",
     "django_q",
 ]
 
 MIDDLEWARE = [
+    "cbird_site.cors.middleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "cbird_site.security.content_security_policy",
+    "cbird_site.security.rate_limit",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -71,6 +81,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "search.portal.context.site",
             ]
         },
     }
@@ -105,7 +116,14 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "admin:login"
 
-LANGUAGE_CODE = "en"
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 20_000},
+    }
+}
+
+LANGUAGE_CODE = env.str("CBIRD_LANGUAGE", "en")
 TIME_ZONE = env.str("CBIRD_TIME_ZONE", "UTC")
 
 

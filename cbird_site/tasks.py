@@ -6,6 +6,11 @@ from django.conf import settings
 from filelock import FileLock, Timeout
 
 CATCH_UP = "cbird_site.tasks.catch_up"
+# Each schedule's task, and the minutes between its runs.
+SCHEDULES = {
+    "Catch up": (CATCH_UP, 1),
+    "Prepare scans for zooming": ("catalog.iiif.building.build_for_scans", 5),
+}
 
 
 def wake_workers(**_: Any) -> None:
@@ -38,5 +43,6 @@ def catch_up() -> None:
 def install_schedules() -> None:
     from django_q.models import Schedule
 
-    every_minute = {"func": CATCH_UP, "schedule_type": Schedule.MINUTES, "minutes": 1}
-    Schedule.objects.update_or_create(name="Catch up", defaults=every_minute)
+    for name, (task, minutes) in SCHEDULES.items():
+        timing = {"func": task, "schedule_type": Schedule.MINUTES, "minutes": minutes}
+        Schedule.objects.update_or_create(name=name, defaults=timing)

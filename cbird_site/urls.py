@@ -1,6 +1,7 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from cbird_site import samples, welcome
 from cbird_site.health import healthz
 
 admin.autodiscover()
@@ -8,6 +9,8 @@ admin.autodiscover()
 urlpatterns = [
     path("", include("search.urls")),
     path("", include("catalog.urls")),
+    path("admin/samples/remove/", samples.remove, name="remove-samples"),
     path("admin/", admin.site.urls),
+    path("welcome/<str:token>/", welcome.first_librarian, name="welcome"),
     path("healthz", healthz),
 ]

@@ -4,19 +4,34 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from django.db.models import F, OrderBy, TextChoices
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from catalog.models import Item
 from features.vision.geometry import Match
-from search.clauses.base import Clause, parse_clause
+from search.clauses.base import Clause, Kind, parse_clause
 from search.errors import BadQuery
-from search.hits import Reason
+from search.hits import MATCHED, Reason
 from search.library import Scope, current_library
+from search.selection import among
 
 MAX_DEPTH = 16
 MAX_CLAUSES = 100
 MAX_EXAMPLES = 16
 MAX_LIMIT = 1000
+
+
+class Sort(TextChoices):
+    RELEVANCE = "relevance", gettext_lazy("Best match")
+    OLDEST = "oldest", gettext_lazy("Oldest")
+    NEWEST = "newest", gettext_lazy("Newest")
+
+
+_ORDERS: dict[str, OrderBy] = {
+    Sort.OLDEST: F("earliest").asc(nulls_last=True),
+    Sort.NEWEST: F("latest").desc(nulls_last=True),
+}
 
 
 @dataclass(frozen=True)
@@ -49,11 +64,19 @@ def parse_query(query: Any) -> Clause:
     return parse_clause(query, "query")
 
 
-def search(clause: Clause, limit: int = 20, offset: int = 0, unpublished: bool = False) -> Answer:
-    """A page of results, best first, or BadQuery. Only librarians may ask for `unpublished` items too."""
+def search(
+    clause: Clause, limit: int = 20, offset: int = 0, unpublished: bool = False, sort: str = Sort.RELEVANCE
+) -> Answer:
+    """A page of results, or BadQuery. Only librarians may ask for `unpublished` items too."""
     library = current_library()
     hits = clause.run(Scope.of(library, unpublished))
-    page = hits.ranked(offset + limit)[offset:].tolist()
+    if sort == Sort.RELEVANCE:
+        found, page = hits.items, hits.ranked(offset + limit)[offset:].tolist()
+    else:
+        # A graded clause scores the whole library, and the whole library by date would answer nothing.
+        found = hits.items[hits.scores >= MATCHED] if clause.kind == Kind.GRADED else hits.items
+        dated = among(Item.objects.order_by(_ORDERS[sort], "pk"), found).values_list("pk", flat=True)
+        page = hits.items.searchsorted(list(dated[offset : offset + limit])).tolist()
     rows = Item.objects.all() if unpublished else Item.objects.published()
     items = rows.in_bulk(hits.items[page].tolist())
     results = []
@@ -62,7 +85,7 @@ def search(clause: Clause, limit: int = 20, offset: int = 0, unpublished: bool =
             evidence = hits.evidence(index)
             frame = int(library.frame_of_still[evidence.still or 0])
             results.append(Result(item, float(hits.scores[index]), evidence.reasons, frame, evidence.matches))
-    return Answer(hits.items, results, hits.notes)
+    return Answer(found, results, hits.notes)
 
 
 def _check_size(query: Any) -> None:

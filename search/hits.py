@@ -8,6 +8,9 @@ import numpy as np
 from features.vision.geometry import Match
 from search.library import Scope
 
+# A graded clause has a score for every item. Where a yes or a no is needed, this score is the least for a yes.
+MATCHED = 0.5
+
 
 @dataclass(frozen=True)
 class Reason:

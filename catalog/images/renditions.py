@@ -13,6 +13,7 @@ from catalog.images.names import SIZES, mask_name, rendition_name
 # Features are computed from the preview, so it keeps fine detail and full color resolution.
 _JPEG_OPTIONS: dict[str, dict[str, Any]] = {
     "preview": {"quality": 92, "subsampling": "4:4:4"},
+    "large": {"quality": 68},
     "thumbnail": {"quality": 82},
 }
 

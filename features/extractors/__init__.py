@@ -4,7 +4,7 @@ from importlib import import_module
 
 from features.extractors.base import Arrays, Extractor
 
-MODULES: tuple[str, ...] = ()
+MODULES: tuple[str, ...] = ("color", "dominant_colors", "texture", "illumination", "appearance", "subwindows")
 
 __all__ = ["Arrays", "Extractor", "all_extractors"]
 

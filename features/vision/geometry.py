@@ -24,6 +24,12 @@ class Box:
         xs, ys = zip(*((min(max(x, 0.0), 1.0), min(max(y, 0.0), 1.0)) for x, y in points), strict=True)
         return cls(min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys))
 
+    @property
+    def corners(self) -> tuple[Point, ...]:
+        """Clockwise from the top left."""
+        right, bottom = self.x + self.width, self.y + self.height
+        return (self.x, self.y), (right, self.y), (right, bottom), (self.x, bottom)
+
     def pixels(self, width: int, height: int) -> tuple[slice, slice]:
         """The rows and columns under the box in a picture of that size: at least one of each."""
         return _span(self.y, self.height, height), _span(self.x, self.width, width)

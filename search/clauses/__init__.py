@@ -13,6 +13,13 @@ CLAUSES = {
     "any": "logic.AnyOf",
     "not": "logic.Not",
     "filter": "filter.Filter",
+    "keywords": "keywords.Keywords",
+    "color_histogram": "color.ColorHistogram",
+    "color_amounts": "color.ColorAmounts",
+    "color_layout": "color.ColorLayout",
+    "texture": "texture.Texture",
+    "illumination": "illumination.Illumination",
+    "similar": "similar.Similar",
 }
 
 

@@ -39,6 +39,8 @@ class Clause(Strict):
 
     # The stored indexes that `score` reads with `Segment.derived`.
     indexes: ClassVar[tuple["DerivedIndex", ...]] = ()
+    # A template that the portal shows under each result, with `result` and this clause's `chip`.
+    controls: ClassVar[str] = ""
     kind = Kind.GRADED
     path = "query"
 
@@ -53,6 +55,10 @@ class Clause(Strict):
     def swatches(self) -> list[list[str]]:
         """Rows of CSS colors that picture this clause on its chip; an empty string leaves a gap."""
         return []
+
+    def example_url(self, size: str) -> str:
+        """Where a page finds a rendition of this clause's example, if it has one."""
+        return ""
 
     def run(self, scope: Scope) -> Hits:
         try:

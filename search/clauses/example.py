@@ -143,7 +143,6 @@ class ExampleClause(Clause):
         return Example(scope, lambda: given["image"], given.get("box"))
 
     def example_url(self, size: str) -> str:
-        """Where a page finds a rendition of the example, if it has one."""
         given = self.validated_data
         if "item" in given:
             return Item(pk=given["item"]).still_url(size, given.get("frame", 0))

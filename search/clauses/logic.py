@@ -10,11 +10,8 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from search.clauses.base import Clause, Kind, parse_clause
-from search.hits import Evidence, Hits
+from search.hits import MATCHED, Evidence, Hits
 from search.library import Scope
-
-# A graded clause has a score for every item. From this score on, `not` takes it to have matched.
-MATCHED = 0.5
 
 
 class ClauseField(serializers.Field):

@@ -45,6 +45,11 @@ class Command(LibraryCommand):
         package_root = str(Path(cbird_site.__file__).parent.parent)
         os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [package_root, os.environ.get("PYTHONPATH")]))
 
+        from cbird_site.samples import load_samples
+        from cbird_site.welcome import welcome_path
+
+        if demo and not folder:
+            load_samples(settings.CBIRD_WORKERS)
         install_schedules()
         wake_workers()
         with Supervisor() as supervisor:
@@ -60,6 +65,8 @@ class Command(LibraryCommand):
                 ingest = ["cbird_site", "ingest", "--", str(folder)]
                 supervisor.start(Program("ingest", ingest, service=False, niceness=BACKGROUND))
             self.stdout.write(f"C-BIRD is at http://{name}:{port}/ (library: {settings.CBIRD_HOME})")
+            if link := welcome_path():
+                self.stdout.write(f"To create the first librarian, open http://{name}:{port}{link}")
             self.stdout.flush()
             supervisor.watch()
 

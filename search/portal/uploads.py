@@ -1,3 +1,5 @@
+"""The renditions of an uploaded example, for whoever holds its token."""
+
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 

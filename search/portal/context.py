@@ -1,0 +1,6 @@
+from django.conf import settings
+from django.http import HttpRequest
+
+
+def site(request: HttpRequest) -> dict[str, str]:
+    return {"library_name": settings.CBIRD_NAME, "language": settings.LANGUAGE_CODE}

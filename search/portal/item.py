@@ -1,0 +1,87 @@
+"""An item's page."""
+
+import json
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import capfirst
+from django.views.decorators.http import require_safe
+
+from catalog.models import Item, State
+from catalog.models.keywords import keywords_of
+from catalog.records import DUBLIN_CORE
+from search.clauses import CLAUSES
+from search.engine import parse_query, search
+from search.errors import BadQuery
+from search.library import Scope, current_library
+from search.portal.palettes import item_palette, palette_url
+from search.portal.state import SearchState
+from search.portal.tiles import item_tiles
+
+SIMILAR = 12
+# These have places of their own on the page.
+SET_APART = {"title", "creator", "date", "description", "rights"}
+
+
+@require_safe
+def item_page(request: HttpRequest, item_id: int) -> HttpResponse:
+    item = get_object_or_404(Item.objects.visible_to(request.user), pk=item_id)
+    is_public = item.state == State.PUBLISHED
+    keywords = keywords_of([item.pk])[item.pk]
+    palette = item_palette(Scope.of(current_library()), item.pk)
+    origin = f"{request.scheme}://{request.get_host()}"
+    context = {
+        "item": item,
+        "is_public": is_public,
+        "origin": origin,
+        "record": [
+            (capfirst(Item._meta.get_field(name).verbose_name), text)  # type: ignore[union-attr]
+            for name in DUBLIN_CORE
+            if name not in SET_APART and (text := getattr(item, name))
+        ],
+        "keywords": [(word, SearchState('"{}"'.format(word.replace('"', " "))).url()) for word in keywords],
+        "collections": item.collections.all(),
+        "source_url": _web_link(item.source_url),
+        "page_url": _web_link(item.page_url),
+        "palette": palette,
+        "palette_url": palette_url(palette),
+        "clauses": CLAUSES,
+        "similar": item_tiles(_similar(item)) if is_public and palette else "",
+        "structured_data": _structured_data(item, keywords, origin),
+    }
+    return render(request, "portal/item.html", context)
+
+
+def _similar(item: Item) -> list[Item]:
+    try:
+        answer = search(parse_query({"type": "similar", "item": item.pk}), SIMILAR + 1)
+    except BadQuery:
+        return []
+    return [result.item for result in answer.results if result.item.pk != item.pk][:SIMILAR]
+
+
+def _web_link(url: str) -> str:
+    """Records come from crawls and spreadsheets, and a javascript: URL must not become a link."""
+    return url if url.lower().startswith(("http://", "https://")) else ""
+
+
+def _structured_data(item: Item, keywords: list[str], origin: str) -> SafeString:
+    data: dict[str, Any] = {
+        "@context": "https://schema.org",
+        "@type": "ImageObject" if item.shot_start is None else "Clip",
+        "name": str(item),
+        "description": item.description,
+        "url": origin + item.get_absolute_url(),
+        "contentUrl" if item.shot_start is None else "image": origin + item.preview_url,
+        "thumbnailUrl": origin + item.thumbnail_url,
+        "creator": item.creator and {"@type": "Person", "name": item.creator},
+        "temporalCoverage": item.date,
+        "keywords": keywords,
+        "license" if _web_link(item.rights) else "copyrightNotice": item.rights,
+        "provider": {"@type": "Organization", "name": settings.CBIRD_NAME},
+    }
+    text = json.dumps({name: value for name, value in data.items() if value})
+    return mark_safe(text.replace("<", "\\u003c"))

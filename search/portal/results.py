@@ -1,0 +1,77 @@
+"""The results page."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from search.clauses.base import Kind
+from search.engine import MAX_LIMIT, Sort, parse_query, search
+from search.errors import BadQuery
+from search.portal.chips import ShownChip, shown_chips
+from search.portal.progress import indexing
+from search.portal.state import SearchState
+from search.portal.tiles import result_tiles
+from search.portal.tools import TOOLS
+
+PAGE = 40
+
+
+@dataclass(frozen=True)
+class Looser:
+    """A search with one condition fewer, which does find something."""
+
+    dropped: str
+    url: str
+    count: int
+
+
+@require_safe
+def results(request: HttpRequest) -> HttpResponse:
+    """`page` is the first page shown, and `pages` how many: a visitor who comes back gets all they had scrolled."""
+    page, pages = _number(request, "page", 10**6), _number(request, "pages", MAX_LIMIT // PAGE)
+    context: dict[str, Any] = {"tools": TOOLS}
+    try:
+        state = context["state"] = SearchState.parse(request.GET)
+        chips = context["chips"] = shown_chips(state)
+        clause = parse_query(state.query())
+        answer = search(clause, pages * PAGE, (page - 1) * PAGE, sort=state.sort)
+    except BadQuery as error:
+        return render(request, "portal/results.html", {**context, "fault": error.cause}, status=400)
+
+    following = page + pages
+    context |= {
+        "answer": answer,
+        "count": f"{answer.count:,}",
+        "ranks_all": clause.kind == Kind.GRADED and state.sort == Sort.RELEVANCE,
+        "tiles": result_tiles(answer.results, chips, scored=clause.kind != Kind.SET),
+        "next_url": state.url(page=following) if (following - 1) * PAGE < answer.count else "",
+        "previous_url": state.url(page=page - 1) if page > 1 else "",
+        "pages": pages,
+        "sorts": [(sort.label, replace(state, sort=sort).url(), sort == state.sort) for sort in Sort],
+    }
+    if not answer.count:
+        context |= {"looser": _looser(state, chips), "indexing": indexing()}
+    return render(request, "portal/results.html", context)
+
+
+def _number(request: HttpRequest, name: str, most: int) -> int:
+    text = request.GET.get(name, "")
+    return min(max(int(text), 1), most) if text.isdecimal() and len(text) < 10 else 1
+
+
+def _looser(state: SearchState, chips: list[ShownChip]) -> list[Looser]:
+    candidates = [(chip.summary, state.without(chip.index)) for chip in chips]
+    if state.words:
+        candidates.append((state.words, state.without(None)))
+    found = []
+    for dropped, other in candidates:
+        try:
+            count = search(parse_query(other.query()), limit=0, sort=other.sort).count
+        except BadQuery:
+            continue
+        if count:
+            found.append(Looser(dropped, other.url(), count))
+    return sorted(found, key=lambda looser: looser.count)
