@@ -8,3 +8,4 @@ class CatalogConfig(AppConfig):
 
     def ready(self) -> None:
         from catalog import receivers  # noqa: F401
+        from catalog.video import receivers as video_receivers  # noqa: F401

@@ -5,7 +5,7 @@ from django.core.files.storage import default_storage
 from catalog.storage import hashed_name
 
 # The longer side of each, in pixels. Features are computed from the preview.
-SIZES = {"preview": 1024, "thumbnail": 480}
+SIZES = {"preview": 1024, "large": 1024, "thumbnail": 480}
 
 
 def rendition_name(key: str, size: str) -> str:

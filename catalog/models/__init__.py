@@ -3,6 +3,7 @@ from catalog.models.files import Failure, Media, Original, Source
 from catalog.models.items import Collection, Item, State, Still
 from catalog.models.keywords import ItemKeyword, Keyword
 from catalog.models.thesaurus import Concept, ConceptName, ItemTerm, Reading, WordSense
+from catalog.models.videos import Stage, Video
 
 __all__ = [
     "Change",
@@ -18,7 +19,9 @@ __all__ = [
     "Original",
     "Reading",
     "Source",
+    "Stage",
     "State",
     "Still",
+    "Video",
     "WordSense",
 ]
