@@ -1,0 +1,76 @@
+"""A region query put to the whole library."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from features.extractors.regions import EXTRACTOR, regions_in
+from features.vision.geometry import Match
+from features.vision.regions.label_map import from_png, outline
+from features.vision.regions.query import Query, answer, best_first
+from search.calibration import calibrate
+from search.hits import Hits
+from search.indexes import region_trees
+from search.indexes.segment import Segment
+from search.library import Scope
+
+SHORTLIST = 1000  # pictures that a tree gives for each part of a query
+SEARCHED_PARTS = 4  # the largest parts of a complex query are searched for; all are then put together
+SAMPLE = 400  # pictures that scores are calibrated against
+TYPICAL_DISTANCE = 0.7
+
+
+@dataclass(frozen=True)
+class _Found:
+    """`horizon` is the distance beyond which pictures may have been passed over."""
+
+    stills: np.ndarray
+    distances: np.ndarray
+    horizon: float
+
+
+def search_regions(scope: Scope, query: Query, complete: bool) -> Hits:
+    """Score the allowed stills. Unless `complete`, a large library gives only its best ones, by its trees."""
+    table = scope.table(EXTRACTOR)
+    if not table.segments:
+        return Hits(np.empty(0, np.int64), np.empty(0))
+    found = [
+        _search(segment, scope.allows_stills(segment.stills), query, complete) for segment in table.segments
+    ]
+    stills = np.concatenate([each.stills for each in found])
+    distances = np.concatenate([each.distances for each in found])
+    kept = np.isfinite(distances) & (distances <= min(each.horizon for each in found))
+    stills, distances = stills[kept], distances[kept]
+
+    step = len(table.stills) // SAMPLE + 1
+    population = table.scan(
+        lambda segment: _distances(segment, query, np.flatnonzero(scope.sees_stills(segment.stills))[::step])
+    )
+    scores = calibrate(distances, population[np.isfinite(population)], TYPICAL_DISTANCE)
+
+    def locate(index: int) -> list[Match]:
+        arrays = table.arrays_of(int(stills[index])) or {}
+        labels = from_png(arrays["labels"])
+        return [outline(labels, region) for region in best_first(query, regions_in(arrays))]
+
+    return Hits.of_stills(scope, stills, scores, locate)
+
+
+def _search(segment: Segment, allowed: np.ndarray, query: Query, complete: bool) -> _Found:
+    pictures, horizon = np.flatnonzero(allowed), np.inf
+    regions = len(segment.arrays["vectors"]) * allowed.mean()
+    if not complete and regions >= region_trees.TREE_REGIONS:
+        parts = zip(query.vectors[:SEARCHED_PARTS], query.factors, strict=False)
+        nearest = [
+            region_trees.tree_of(segment, factors).nearest(vector, factors, SHORTLIST, allowed)
+            for vector, factors in parts
+        ]
+        pictures = np.unique(np.concatenate([each.pictures for each in nearest]))
+    distances = _distances(segment, query, pictures)
+    if len(pictures) < allowed.sum():
+        horizon = np.sort(distances)[:SHORTLIST].max(initial=0)
+    return _Found(segment.stills[pictures], distances, horizon)
+
+
+def _distances(segment: Segment, query: Query, pictures: np.ndarray) -> np.ndarray:
+    return answer(query, regions_in(segment.arrays), segment.offsets["vectors"], pictures).distances

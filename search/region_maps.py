@@ -1,0 +1,62 @@
+"""Label maps over HTTP: which region each pixel of an item or an upload belongs to."""
+
+import numpy as np
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import conditional_page, require_safe
+
+from catalog.models import Item
+from features.extractors.regions import EXTRACTOR
+from features.pictures import stored_picture
+from features.vision.regions.label_map import from_png, to_png
+from features.vision.regions.segmentation import enlarge, segment
+from search.clauses.example import Example
+from search.errors import BadQuery
+from search.library import Scope, current_library
+from search.models import Upload
+
+LONGEST_SIDE = 1024
+
+
+@require_safe
+@cache_control(private=True, no_cache=True)
+@conditional_page
+def item_regions(request: HttpRequest, id: int) -> HttpResponse:
+    frame = request.GET.get("frame", "0")
+    if not (frame.isdecimal() and len(frame) < 6):
+        return _refusal(400, "frame", _("A frame is a whole number from 0."))
+    scope = Scope.of(current_library(), unpublished=request.user.has_perm("catalog.view_item"))
+    try:
+        example = Example.of_item(scope, id, frame=int(frame))
+    except BadQuery as error:
+        return _refusal(404, error.field, error.cause)
+    item = Item.objects.get(pk=id)
+    return _label_map(from_png(example.whole_arrays(EXTRACTOR)["labels"]), item.width, item.height)
+
+
+@require_safe
+@cache_control(private=True, max_age=3600)
+def upload_regions(request: HttpRequest, token: str) -> HttpResponse:
+    upload = Upload.objects.live().filter(token=token).first()
+    if upload is None:
+        return _refusal(404, "upload", _("That upload has expired. Upload the picture again."))
+    labels = segment(stored_picture(upload.token, upload.width, upload.height))
+    return _label_map(labels, upload.width, upload.height)
+
+
+def _label_map(labels: np.ndarray, width: int, height: int) -> HttpResponse:
+    factor = min(LONGEST_SIDE / max(width, height), 1)
+    labels = enlarge(labels, max(round(width * factor), 1), max(round(height * factor), 1))
+    return HttpResponse(to_png(labels).tobytes(), content_type="image/png")
+
+
+def _refusal(status: int, field: str, cause: str) -> JsonResponse:
+    return JsonResponse({"field": field, "detail": cause}, status=status)
+
+
+urlpatterns = [
+    path("api/v1/items/<int:id>/regions.png", item_regions, name="item-regions"),
+    path("api/v1/uploads/<slug:token>/regions.png", upload_regions, name="upload-regions"),
+]
