@@ -4,7 +4,15 @@ from importlib import import_module
 
 from features.extractors.base import Arrays, Extractor
 
-MODULES: tuple[str, ...] = ("color", "dominant_colors", "texture", "illumination", "appearance", "subwindows")
+MODULES: tuple[str, ...] = (
+    "color",
+    "dominant_colors",
+    "texture",
+    "illumination",
+    "appearance",
+    "subwindows",
+    "regions",
+)
 
 __all__ = ["Arrays", "Extractor", "all_extractors"]
 

@@ -20,6 +20,7 @@ CLAUSES = {
     "texture": "texture.Texture",
     "illumination": "illumination.Illumination",
     "similar": "similar.Similar",
+    "regions": "regions.RegionsClause",
 }
 
 
