@@ -1,6 +1,7 @@
 """The library's concepts, and the terms by which each item has them."""
 
 from collections.abc import Iterable
+from urllib.parse import quote
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
@@ -56,7 +57,7 @@ class Concept(models.Model):
         return self.label
 
     def get_absolute_url(self) -> str:
-        return f"/concepts/{self.pk}/"
+        return f"/concepts/{quote(self.name)}/"
 
     def path(self) -> list["Concept"]:
         """From the top of its branch down to the concept itself."""

@@ -2,6 +2,7 @@ from django.contrib.sitemaps import views as sitemaps
 from django.urls import path
 
 from search.portal import crawlers, facets, home, item, results, tools, uploads
+from search.words import views as words
 
 SITEMAPS = {"sitemaps": {"items": crawlers.ItemSitemap}}
 
@@ -10,6 +11,9 @@ urlpatterns = [
     path("search/", results.results, name="search"),
     path("search/facets/", facets.facets, name="facets"),
     path("search/tools/<slug:name>/", tools.dialog),
+    path("search/completions/", words.complete),
+    path("concepts/", words.concept_page, name="concepts"),
+    path("concepts/<path:name>/", words.concept_page),
     path("items/<int:item_id>/", item.item_page, name="item"),
     path("uploads/<slug:token>/<slug:size>.jpg", uploads.upload, name="upload"),
     path("robots.txt", crawlers.robots),

@@ -1,12 +1,9 @@
 import pytest
 
-from search.clauses import CLAUSES
-
 
 @pytest.fixture
-def find(library, monkeypatch):
+def find(library):
     """The titles that a text finds, best first."""
-    monkeypatch.setitem(CLAUSES, "keywords", "keywords.Keywords")
 
     def titles(text, **options):
         return [

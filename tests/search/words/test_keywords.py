@@ -196,8 +196,6 @@ def test_searching_and_publishing_never_load_wordnet(titled):
 import django, sys
 django.setup()
 from catalog.models import Item
-from search.clauses import CLAUSES
-CLAUSES["keywords"] = "keywords.Keywords"
 from search.engine import parse_query, search
 Item.objects.update(state="published")
 print(search(parse_query({"type": "keywords", "text": "dogs"})).count, "nltk" in sys.modules)

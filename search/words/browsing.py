@@ -1,0 +1,89 @@
+"""What a visitor sees of the concept hierarchy. Only published items count."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from django.core.cache import cache
+from django.db.models import Count, Max, QuerySet
+
+from catalog.models import Concept, Item, ItemTerm
+from search.library import current_library
+
+PICTURED_BRANCHES = 36
+NAMED_KINDS = 4
+CONCEPTS_OF_AN_ITEM = 12
+
+
+@dataclass(frozen=True)
+class Branch:
+    """A concept, how many items lie under it, one of those to stand for it, and its largest kinds."""
+
+    concept: Concept
+    count: int
+    cover: Item
+    kinds: list[Concept]
+
+
+@dataclass(frozen=True)
+class Level:
+    """The largest of the concepts listed under one as `branches`, and the `rest` with their counts."""
+
+    branches: list[Branch]
+    rest: list[tuple[Concept, int]]
+
+
+def level(parent: Concept | None) -> Level:
+    """What is listed under a concept, or at the top. It is kept until an item changes."""
+    key = f"concepts:{current_library().version}:{parent.pk if parent else 0}"
+    if (found := cache.get(key)) is None:
+        children = _counted(Concept.objects.filter(parent=parent, is_browsable=True))
+        found = Level(_branches(children[:PICTURED_BRANCHES]), children[PICTURED_BRANCHES:])
+        cache.set(key, found, timeout=3600)
+    return found
+
+
+def _branches(children: list[tuple[Concept, int]]) -> list[Branch]:
+    kinds = defaultdict(list)
+    for kind, _ in _counted(Concept.objects.filter(parent__in=[concept for concept, _ in children])):
+        kinds[kind.parent_id].append(kind)
+    covers: dict[Concept, int] = {}
+    for concept, _ in reversed(children):  # the small ones have the least choice
+        best = best_items(concept, 8)
+        covers[concept] = next((item for item in best if item not in covers.values()), best[0] if best else 0)
+    items = Item.objects.published().in_bulk(covers.values())
+    return [
+        Branch(concept, count, items[covers[concept]], kinds[concept.pk][:NAMED_KINDS])
+        for concept, count in children
+        if covers[concept] in items
+    ]
+
+
+def item_count(concept: Concept) -> int:
+    return ItemTerm.objects.published().under([concept]).values("item").distinct().count()
+
+
+def best_items(concept: Concept, count: int) -> list[int]:
+    """The items most plainly about a concept: those with it in their title or keywords come first."""
+    terms = ItemTerm.objects.published().under([concept]).values("item").annotate(best=Max("weight"))
+    return list(terms.order_by("-best", "item").values_list("item", flat=True)[:count])
+
+
+def concepts_of(item: Item) -> list[Concept]:
+    """An item's listed concepts, weightiest first, without those that another of them implies."""
+    terms = (
+        item.terms.filter(concept__is_browsable=True)
+        .select_related("concept__parent")
+        .order_by("-weight", "pk")
+    )
+    concepts = list(dict.fromkeys(term.concept for term in terms if term.concept))
+    lineage = Concept.lineage.through.objects.filter(from_concept__in=concepts)
+    implied = {
+        broader for one, broader in lineage.values_list("from_concept", "to_concept") if one != broader
+    }
+    return [concept for concept in concepts if concept.pk not in implied][:CONCEPTS_OF_AN_ITEM]
+
+
+def _counted(concepts: QuerySet[Concept]) -> list[tuple[Concept, int]]:
+    terms = ItemTerm.objects.published().filter(concept__lineage__in=concepts)
+    counts = dict(terms.values_list("concept__lineage").annotate(Count("item", distinct=True)))
+    return sorted(((one, counts[one.pk]) for one in concepts if one.pk in counts), key=lambda pair: -pair[1])

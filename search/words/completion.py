@@ -1,0 +1,44 @@
+"""Completes what a visitor is typing, from the words of published items."""
+
+import re
+
+from django.db.models import Count, Max, Q
+
+from catalog.models import Concept, ConceptName, ItemTerm
+from catalog.words import folding
+from search.words.expansion import LONGEST_COMPOUND
+
+SUGGESTIONS = 8
+BROADER_SUGGESTIONS = 3
+_WORD = re.compile(r"[^\s()\"“”„«»「」]+")
+
+
+def completions(typed: str) -> list[str]:
+    """The text with its last word or words finished, commonest first: "a polar b" gives "a polar bear"."""
+    words = list(_WORD.finditer(typed))
+    if not words or words[-1].end() < len(typed):
+        return []
+    found: dict[str, str] = {}
+    for word in words[-LONGEST_COMPOUND:]:
+        for term in _terms_starting(typed[word.start() :]):
+            text = typed[: word.start()] + term
+            found.setdefault(folding.key(text), text)
+    return list(found.values())[:SUGGESTIONS]
+
+
+def _terms_starting(start: str) -> list[str]:
+    words = folding.words(start)
+    if not words or (len(start) < 2 and start.isascii()):
+        return []
+    prefix = " ".join([*map(folding.singular, words[:-1]), words[-1]])
+    # A range uses the index, which LIKE would not. A finished plural is no prefix of its singular.
+    starts = Q(key__gte=prefix, key__lt=prefix + "\U0010ffff")
+    terms = ItemTerm.objects.published().filter(starts | Q(key=folding.key(start))).values("key")
+    commonest = terms.annotate(count=Count("pk"), shown=Max("text")).order_by("-count", "key")
+    used = list(commonest.values_list("shown", flat=True)[:SUGGESTIONS])
+    # "animal" is worth offering although no item uses the word.
+    names = ConceptName.objects.filter(starts, concept__is_browsable=True)
+    concepts = Concept.objects.filter(pk__in=names.values("concept")).public().values_list("label", flat=True)
+    labels = [label for label in concepts if folding.key(label).startswith(prefix) and label not in used]
+    broader = sorted(labels, key=len)[:BROADER_SUGGESTIONS]
+    return used[: SUGGESTIONS - len(broader)] + broader
