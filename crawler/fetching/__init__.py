@@ -1,0 +1,1 @@
+"""The Scrapy process that downloads and parses, politely and safely. It never opens the database."""
