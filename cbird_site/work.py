@@ -1,8 +1,10 @@
 """Everything that has to happen between an item's arrival and its being found."""
 
 from collections.abc import Callable
+from functools import partial
 
 from features.describing import describe_pending
+from features.video.pending import cut_pending
 from search.indexes.upkeep import update_indexes
 
 # Searches keep what is not yet in a segment in memory, so a long run seals it as it goes.
@@ -13,6 +15,11 @@ Progress = Callable[[str, int, int], None]
 
 def catch_up(workers: int, progress: Progress = lambda step, done, total: None) -> None:
     """Return when all that has arrived so far is searchable. `progress` is told each step's done and total."""
+    cut_pending(workers, partial(progress, "Cutting"))
+    describe_and_index(workers, progress)
+
+
+def describe_and_index(workers: int, progress: Progress = lambda step, done, total: None) -> None:
     sealed = 0
 
     def described(done: int, total: int) -> None:

@@ -9,12 +9,16 @@ from catalog.images.metadata import embedded_record
 from catalog.images.renditions import store_renditions
 from catalog.models import Media
 from catalog.records import Record
+from catalog.video.container import SOUND_ENDINGS, VIDEO_ENDINGS
+from catalog.video.display import Display
+from catalog.video.header import holds_video, read_header
+from catalog.video.stills import store_stand_in
 
 PICTURE_ENDINGS = {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".apng", ".gif", ".webp", ".tif", ".tiff", ".bmp"),
     *(".jp2", ".j2k", ".jpf", ".jpx", ".avif", ".heic", ".heif", ".hif"),
 }
-MEDIA_ENDINGS = PICTURE_ENDINGS
+MEDIA_ENDINGS = PICTURE_ENDINGS | VIDEO_ENDINGS
 MAX_PICTURE_BYTES = 4 * 2**30
 
 
@@ -39,16 +43,32 @@ def looks_like_media(path: Path) -> bool:
     try:
         open_image(path).close()
     except Unreadable:
-        return False
+        return holds_video(path)
     return True
 
 
 def read_content(path: Path, sha256: str) -> Content:
     """Decode a file and store its renditions, or raise Unreadable."""
-    with open_image(path) as image:
+    try:
+        image = open_image(path)
+    except Unreadable:
+        if path.suffix.lower() in VIDEO_ENDINGS | SOUND_ENDINGS or holds_video(path):
+            return _read_video(path, sha256)
+        raise
+    with image:
         if path.stat().st_size > MAX_PICTURE_BYTES:
             raise Unreadable(f"it is too large: the limit for a picture is {MAX_PICTURE_BYTES // 2**30} GB")
         pixels = decode(image)
         record, mime_type = embedded_record(image), image.get_format_mimetype() or ""
     store_renditions(sha256, pixels)
     return Content(Media.IMAGE, mime_type, pixels.width, pixels.height, record, sha256)
+
+
+def _read_video(path: Path, sha256: str) -> Content:
+    """The whole video enters as one shot, shown by its first frame, and is cut later."""
+    with path.open("rb") as file:
+        header, (width, height) = read_header(file), Display.of(file).size
+        still = store_stand_in(file, sha256, 0.0)
+    return Content(
+        Media.VIDEO, header.mime_type, width, height, header.record, still.key, still.time, header.duration
+    )

@@ -14,6 +14,7 @@ from catalog.errors import Unreadable
 VIDEO_ENDINGS = frozenset(
     {".avi", ".m2ts", ".m2v", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".vob", ".webm"}
 )
+SOUND_ENDINGS = frozenset({".aac", ".flac", ".m4a", ".mka", ".mp3", ".wav", ".weba"})
 # Playlist formats (HLS, DASH, concat) name other files and URLs, so FFmpeg may use none but these. Sound
 # formats are let in only so that a sound file can be refused as what it is.
 DEMUXERS = "mov,matroska,avi,mpeg,mpegts,mpegvideo,mp3,wav,flac,aac"
@@ -57,6 +58,17 @@ def picture_track(container: InputContainer) -> VideoStream:
             f"it is too large: its frames have {track.width} × {track.height} pixels, and the limit is {MAX_PIXELS:,}"
         )
     return track
+
+
+def declares_webm(file: BinaryIO) -> bool:
+    """FFmpeg does not tell WebM from the Matroska that it is a subset of. The first element does."""
+    file.seek(0)
+    return b"\x42\x82\x84webm" in file.read(64)
+
+
+def stated_duration(container: InputContainer) -> float:
+    """In seconds, or 0 if the header does not say. Only decoding tells the true duration."""
+    return max(container.duration or 0, 0) / av.time_base
 
 
 def origin(container: InputContainer) -> float:

@@ -1,7 +1,8 @@
 """A video's frames in order, each with the time that a player shows for it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import BinaryIO
 
@@ -9,9 +10,10 @@ import av
 from av.container import InputContainer
 from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
+from more_itertools import peekable
 
 from catalog.errors import Unreadable
-from catalog.video.container import DECODER_LIMITS, open_container, origin, picture_track
+from catalog.video.container import DECODER_LIMITS, open_container, origin, picture_track, stated_duration
 
 # MPEG streams may restart their clock at any point, as where two recordings are joined. A longer step
 # than this, in seconds, is such a restart and no pause.
@@ -40,6 +42,10 @@ class Span:
     @property
     def duration(self) -> float:
         return self.end - self.start
+
+    @property
+    def middle(self) -> float:
+        return (self.start + self.end) / 2
 
 
 class Clock:
@@ -85,8 +91,30 @@ class Reel:
             track.codec_context.thread_count = 1
             track.codec_context.options = DECODER_LIMITS | ({"skip_loop_filter": "all"} if draft else {})
             if start > 0 and has_exact_times(container):
-                container.seek(int((start + INSTANT + origin(container)) * av.time_base))
+                with suppress(av.FFmpegError):  # Without an index, read from the beginning.
+                    container.seek(int((start + INSTANT + origin(container)) * av.time_base))
             yield from self._read(container, track)
+
+    def frames_at(self, times: Sequence[float]) -> Iterator[Frame]:
+        """The frame that a player shows at each of these rising times."""
+        if not times:
+            return
+        frames = peekable(self.frames(times[0]))
+        shown = next(frames)
+        for time in times:
+            while frames and frames.peek().time <= time + INSTANT:
+                shown = next(frames)
+            yield shown
+
+    def frame_at(self, time: float) -> Frame:
+        return next(self.frames_at([time]))
+
+    def frames_in(self, span: Span) -> Iterator[Frame]:
+        for frame in self.frames(span.start):
+            if frame.time >= span.end - INSTANT:
+                return
+            if frame.time >= span.start - INSTANT:
+                yield frame
 
     def _read(self, container: InputContainer, track: VideoStream) -> Iterator[Frame]:
         clock = Clock(container)
@@ -137,7 +165,7 @@ def _damage(
     # The sound may outlast the picture, so the file is short only if all its tracks are.
     ends = [stamp * float(container.streams[index].time_base or 0) for index, stamp in last_stamps.items()]
     reached = max([clock.end + origin(container), *ends])
-    promised = (container.duration or 0) / av.time_base
+    promised = stated_duration(container)
     if clock.counts_frames:  # FFmpeg scales an AVI's duration to what is left of the file.
         promised = track.frames * float(track.time_base or 0)
     if not clock.may_restart and reached < promised - END_SLACK:

@@ -10,7 +10,7 @@ import av
 from av.audio.stream import AudioStream
 from av.container import InputContainer, OutputContainer
 
-from catalog.video.container import open_container, origin, picture_track
+from catalog.video.container import declares_webm, open_container, origin, picture_track
 from catalog.video.encoding import encoded_picture, encoded_sound
 from catalog.video.reel import has_exact_times, readable_packets
 
@@ -24,11 +24,10 @@ LATEST_ORIGIN = 0.01
 
 def playable_type(file: BinaryIO) -> str | None:
     """The media type under which the file can be sent to browsers as it is, if there is one."""
-    file.seek(0)
-    declares_webm = b"webm" in file.read(64)
+    is_webm = declares_webm(file)
     with open_container(file) as container:
         form, sound = _form_for(container), _sound_track(container)
-        if form is None or not (declares_webm if form == "webm" else container.format.name.startswith("mov")):
+        if form is None or not (is_webm if form == "webm" else container.format.name.startswith("mov")):
             return None
         if sound is not None and sound.codec.canonical_name not in SOUND_CODECS[form]:
             return None

@@ -3,7 +3,13 @@
 import cv2
 import numpy as np
 
-from features.vision.cuts.comparison import PLAIN_CONTRAST, displacement, moved_cells, one_sidedness
+from features.vision.cuts.comparison import (
+    NOTICEABLE_AREA,
+    PLAIN_CONTRAST,
+    displacement,
+    moved_cells,
+    one_sidedness,
+)
 from features.vision.cuts.footage import Footage
 
 # Frames further apart than this show different scenes, unless their neighbors are nearly as far apart.
@@ -13,9 +19,8 @@ ABOVE_MOTION = 0.12
 SUSPECT_RATIO = 1.5
 SMALLEST_STEP = 0.04
 FAST_STEP = 0.3
-# A jump cut stands out more, and moves this share of the picture, in more rows than subtitles take.
+# A jump cut stands out more, and moves something in a larger share of the rows than subtitles take.
 JUMP_RATIO = 3.5
-JUMP_AREA = 0.01
 JUMP_ROWS = 1 / 3
 # A change more one-sided than this may be a light's or a caption's, and must move edges to be a cut.
 LIGHT_ONE_SIDEDNESS = 0.7
@@ -70,7 +75,7 @@ def _is_new_scene(footage: Footage, index: int) -> bool:
 def _is_jump(footage: Footage, index: int) -> bool:
     before, after = footage.frames[index - 1 : index + 1]
     moved = moved_cells(before, after)
-    if moved.mean() < JUMP_AREA or moved.any(axis=1).mean() < JUMP_ROWS:
+    if moved.mean() < NOTICEABLE_AREA or moved.any(axis=1).mean() < JUMP_ROWS:
         return False
     # A light shades the picture, and leaves its edges where they were.
     lit = one_sidedness(before, after) > LIGHT_ONE_SIDEDNESS

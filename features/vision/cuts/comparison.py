@@ -14,6 +14,8 @@ BAR_LEVEL = 6
 PLAIN_CONTRAST = 2.0
 # Two plain colors this far apart, in levels, are as unlike as can be.
 PLAIN_COLORS_APART = 40
+# The share of a picture in which a change is noticed.
+NOTICEABLE_AREA = 0.01
 
 
 def distance(before: np.ndarray, after: np.ndarray) -> float:
@@ -49,6 +51,12 @@ def moved_cells(before: np.ndarray, after: np.ndarray) -> np.ndarray:
         grey -= grey.mean()
         tones.append(grey / (np.abs(grey).mean() + 2 * PLAIN_CONTRAST))
     return np.abs(tones[1] - tones[0]) > 0.5
+
+
+def looks_new(before: np.ndarray, after: np.ndarray) -> bool:
+    """Whether anything that a searcher might look for has come into view, moved or changed its color."""
+    recolored = cv2.absdiff(before, after).max(axis=0) > PLAIN_COLORS_APART
+    return bool(max(recolored.mean(), moved_cells(before, after).mean()) > NOTICEABLE_AREA)
 
 
 def _without_bars(*frames: np.ndarray) -> tuple[np.ndarray, ...]:
