@@ -3,7 +3,7 @@
 import json
 import multiprocessing
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import cache
@@ -171,7 +171,7 @@ def memory(options: Options) -> Iterator[Row]:
     yield Row("peak memory while cutting", "", "the same (within 5%)", measured, hour <= 1.05 * minute)
 
 
-PARTS = {"clips": clips, "harder": harder, "further": further, "speed": speed, "memory": memory}
+PARTS: dict[str, Callable[[Options], Iterable[Row]]] = {"clips": clips, "harder": harder, "further": further, "speed": speed, "memory": memory}
 
 if __name__ == "__main__":
     main(__doc__, PARTS)

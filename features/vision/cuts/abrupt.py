@@ -14,7 +14,7 @@ from features.vision.cuts.footage import Footage
 
 # Frames further apart than this show different scenes, unless their neighbors are nearly as far apart.
 NEW_SCENE = 0.45
-ABOVE_MOTION = 0.12
+ABOVE_MOTION = 0.18
 # A step is looked into if it is this many times the steps around it, or so large that it may hide a cut.
 SUSPECT_RATIO = 1.5
 SMALLEST_STEP = 0.04
