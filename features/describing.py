@@ -18,9 +18,20 @@ from features.extractors import all_extractors
 from features.models import Attempt, Feature
 from features.pending import Job, claim, pending_stills
 from features.pictures import stored_picture
+from features.video.pooling import Clip, clip_of, pool
 from features.vision.picture import Picture
 
 DESCRIBING_SECONDS = 600
+# A shot is given this many times its own length on top.
+SLOWEST_POOLING = 20
+
+
+@dataclass(frozen=True)
+class Task:
+    """A claimed still, and the frames that it stands for if it leads a shot."""
+
+    job: Job
+    clip: Clip | None
 
 
 @dataclass(frozen=True)
@@ -37,11 +48,11 @@ def describe_pending(workers: int, progress: Callable[[int, int], None] = lambda
     ids = list(pending_stills(extractors).order_by("pk").values_list("pk", flat=True))
     total, done = len(ids), 0
 
-    def jobs(still_ids: list[int]) -> Iterator[Job]:
+    def tasks(still_ids: list[int]) -> Iterator[Task]:
         nonlocal done
         for still_id in still_ids:
             if job := claim(still_id, extractors):
-                yield job
+                yield Task(job, clip_of(still_id) if still_id in shots else None)
             else:
                 done += 1
 
@@ -49,8 +60,11 @@ def describe_pending(workers: int, progress: Callable[[int, int], None] = lambda
         progress(0, total)
         warm_up()
     while ids:
-        for job, outcome in run_apart(describe, jobs(ids), workers, DESCRIBING_SECONDS):
-            store(job, Description({}, str(outcome)) if isinstance(outcome, Unreadable) else outcome)
+        of_shots = pending_stills(extractors).filter(position=0, item__shot_duration__isnull=False)
+        shots = dict(of_shots.values_list("pk", "item__shot_duration"))
+        timeout = DESCRIBING_SECONDS + SLOWEST_POOLING * max(shots.values(), default=0)
+        for task, outcome in run_apart(describe, tasks(ids), workers, timeout):
+            store(task.job, Description({}, str(outcome)) if isinstance(outcome, Unreadable) else outcome)
             done += 1
             progress(done, total)
         # What is left has failed and earns another try, or is in another process's hands.
@@ -71,14 +85,17 @@ def warm_up() -> None:
         extractor.describe(picture)
 
 
-def describe(job: Job) -> Description:
+def describe(task: Task) -> Description:
     """Decode a still once for all the extractors that it lacks. One that fails does not stop the others."""
+    job = task.job
     picture = stored_picture(job.key, job.width, job.height)
+    poolings = {each.name: each.pooling for each in all_extractors() if each.pooling and each.name in job.extractors}
+    pooled = pool(task.clip, poolings) if task.clip and poolings else {}
     stored, causes = {}, []
     for extractor in all_extractors():
         if extractor.name in job.extractors:
             try:
-                arrays = extractor.describe(picture)
+                arrays = pooled.get(extractor.name) or extractor.describe(picture)
                 stored[extractor.name] = save(
                     {name: np.ascontiguousarray(each) for name, each in arrays.items()}
                 )
