@@ -6,6 +6,7 @@ from functools import partial
 from features.describing import describe_pending
 from features.video.pending import cut_pending
 from search.indexes.upkeep import update_indexes
+from search.words.upkeep import index_pending_words
 
 # Searches keep what is not yet in a segment in memory, so a long run seals it as it goes.
 SEAL_EVERY = 250
@@ -20,6 +21,7 @@ def catch_up(workers: int, progress: Progress = lambda step, done, total: None) 
 
 
 def describe_and_index(workers: int, progress: Progress = lambda step, done, total: None) -> None:
+    index_pending_words()
     sealed = 0
 
     def described(done: int, total: int) -> None:

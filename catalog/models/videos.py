@@ -31,3 +31,7 @@ class Video(models.Model):
     def playable_name(self) -> str:
         """The name in storage of the file that browsers play, and that key frames are taken from."""
         return str(self.rendition or self.original.file)
+
+    @property
+    def problem(self) -> str:
+        return self.failure or self.damage

@@ -52,16 +52,17 @@ def divide(shot: Item, parts: Sequence[tuple[Span, Sequence[StoredFrame]]]) -> l
     return shots
 
 
-def split(shot: Item, time: float) -> list[Item]:
-    """Begin a new shot with the frame that is shown at `time`. Returns the two shots."""
+def split_at(video: Video, time: float) -> Item:
+    """Begin a new shot with the frame that is shown at that time, and return it."""
+    shot = video.original.items.filter(shot_start__lte=time + INSTANT).order_by("shot_start").last()
+    if shot is None or time >= span_of(shot).end:
+        raise ShotError(_("No shot of this video is playing at that time."))
     video, whole = _editable_video(shot), span_of(shot)
-    if not whole.start <= time < whole.end:
-        raise ShotError(_("Choose a time from %(start).2f s to %(end).2f s.") % vars(whole))
     with open_stored(video.playable_name) as file:
-        time = Reel(file).frame_at(time).time
-    if time < whole.start + 2 * INSTANT or time <= _first_frame_time(video):
-        raise ShotError(_("The shot begins with that frame already. Choose a later one."))
-    return _replace([shot], video, [Span(whole.start, time), Span(time, whole.end)])
+        first, chosen = Reel(file).frame_at(whole.start).time, Reel(file).frame_at(time).time
+    if chosen <= first:
+        raise ShotError(_("A shot begins with that frame already."))
+    return _replace([shot], video, [Span(whole.start, chosen), Span(chosen, whole.end)])[1]
 
 
 def merge(shots: Iterable[Item]) -> Item:
@@ -80,11 +81,6 @@ def _editable_video(shot: Item) -> Video:
     if video is None:
         raise ShotError(_("Only the shots of a video that has been cut can be merged or split."))
     return video
-
-
-def _first_frame_time(video: Video) -> float:
-    with open_stored(video.playable_name) as file:
-        return Reel(file).frame_at(0).time
 
 
 def _replace(shots: list[Item], video: Video, spans: list[Span]) -> list[Item]:

@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from features.vision.chromaticity import chromaticity_histogram
+from features.vision.picture import Picture
 from features.vision.cuts.miniature import HEIGHT, WIDTH
 from features.vision.cuts.motion import detail, mismatch
 
@@ -22,9 +24,10 @@ def distance(before: np.ndarray, after: np.ndarray) -> float:
     """How unlike two miniatures are, whatever the light and the motion: above 0.5 for unrelated scenes."""
     if is_plain(before) and is_plain(after):  # Nothing here could tell a new light from a new surface.
         return min(float(cv2.absdiff(before, after).mean(axis=(1, 2)).max()) / PLAIN_COLORS_APART, 1.0)
-    (edges_before, colors_before), (edges_after, colors_after) = map(_describe, _without_bars(before, after))
-    intersection = cv2.compareHist(colors_before, colors_after, cv2.HISTCMP_INTERSECT)
-    return mismatch(edges_before, edges_after) + CHROMATICITY_WEIGHT * (1 - intersection)
+    frames = _without_bars(before, after)
+    colors_before, colors_after = map(_chromaticities, frames)
+    intersection = cv2.compareHist(colors_before, colors_after, cv2.HISTCMP_INTERSECT)  # section 2.2
+    return mismatch(*map(_edges, frames)) + CHROMATICITY_WEIGHT * (1 - intersection)
 
 
 def is_plain(frame: np.ndarray) -> bool:
@@ -39,7 +42,7 @@ def one_sidedness(before: np.ndarray, after: np.ndarray) -> float:
 
 def displacement(before: np.ndarray, after: np.ndarray) -> float:
     """How far edges left their places, whatever the light: 0 if none did, about 1 if all did."""
-    first, second = (_describe(frame)[0] for frame in _without_bars(before, after))
+    first, second = map(_edges, _without_bars(before, after))
     return float(np.square(first - second).sum() / (np.square(first).sum() + np.square(second).sum() + 1))
 
 
@@ -74,10 +77,12 @@ def _without_bars(*frames: np.ndarray) -> tuple[np.ndarray, ...]:
     )
 
 
-def _describe(frame: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    channels = frame.astype(np.float32) + 1
-    norms = np.sqrt(np.einsum("cyx,cyx->c", channels, channels))
-    channels *= (norms.mean() / norms)[:, None, None]
-    total = channels.sum(0)
-    h = cv2.calcHist([channels[0] / total, channels[1] / total], [0, 1], None, [32, 32], [0, 1, 0, 1])
-    return detail(total / 3), cv2.GaussianBlur(h, (3, 3), 0) / (WIDTH * HEIGHT)
+def _edges(frame: np.ndarray) -> np.ndarray:
+    """Each channel counts alike, as after color-channel normalization, so a light's color moves no edge."""
+    norms = np.array([cv2.norm(channel) + 1 for channel in frame], np.float32)
+    return detail((norms.mean() / norms / 3 @ frame.reshape(3, -1).astype(np.float32)).reshape(HEIGHT, WIDTH))
+
+
+def _chromaticities(frame: np.ndarray) -> np.ndarray:
+    """Section 2.1's histogram, smoothed because a miniature has fewer pixels than it has bins."""
+    return cv2.blur(chromaticity_histogram(Picture(cv2.merge(list(frame)))).astype(np.float32), (5, 5))

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from features.vision.cuts.abrupt import NEIGHBORS, NEW_SCENE
+from features.vision.cuts.abrupt import NEIGHBORS
 from features.vision.cuts.comparison import distance
 from features.vision.cuts.footage import Footage
 from features.vision.cuts.miniature import HEIGHT, WIDTH
 
 # Half the lengths tried, in frames.
 REACHES = (2, 3, 4, 6, 8, 12, 16, 24, 32, 48)
+# The ends must be further apart than a large title, fading in over a moving picture, takes them.
+UNRELATED = 0.5
 # Averaging two unrelated pictures halves their edge energy, however they move.
 SHARPNESS_DIP = 0.8
 # How far the middle frame may lie from the average of the ends: in coarse colors, as a share of the
@@ -68,7 +70,7 @@ def _is_half_a_fade(footage: Footage, shot: np.ndarray, blend: Blend) -> bool:
 
 def _is_dissolve(footage: Footage, blend: Blend) -> bool:
     first, last = blend.middle - blend.reach, blend.middle + blend.reach
-    if footage.distance(first, last) <= NEW_SCENE:
+    if footage.distance(first, last) <= UNRELATED:
         return False
     average = cv2.addWeighted(footage.frames[first], 0.5, footage.frames[last], 0.5, 0)
     return blend.misfit + distance(average, footage.frames[blend.middle]) < MISFIT
