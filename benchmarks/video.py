@@ -171,7 +171,13 @@ def memory(options: Options) -> Iterator[Row]:
     yield Row("peak memory while cutting", "", "the same (within 5%)", measured, hour <= 1.05 * minute)
 
 
-PARTS: dict[str, Callable[[Options], Iterable[Row]]] = {"clips": clips, "harder": harder, "further": further, "speed": speed, "memory": memory}
+PARTS: dict[str, Callable[[Options], Iterable[Row]]] = {
+    "clips": clips,
+    "harder": harder,
+    "further": further,
+    "speed": speed,
+    "memory": memory,
+}
 
 if __name__ == "__main__":
     main(__doc__, PARTS)

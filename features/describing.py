@@ -89,7 +89,9 @@ def describe(task: Task) -> Description:
     """Decode a still once for all the extractors that it lacks. One that fails does not stop the others."""
     job = task.job
     picture = stored_picture(job.key, job.width, job.height)
-    poolings = {each.name: each.pooling for each in all_extractors() if each.pooling and each.name in job.extractors}
+    poolings = {
+        each.name: each.pooling for each in all_extractors() if each.pooling and each.name in job.extractors
+    }
     pooled = pool(task.clip, poolings) if task.clip and poolings else {}
     stored, causes = {}, []
     for extractor in all_extractors():

@@ -27,7 +27,11 @@ class VideoAdmin(admin.ModelAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Video]:
         end = F("original__items__shot_start") + F("original__items__shot_duration")
-        facts = {"name": Min("original__items__name"), "end": Max(end), "shots": Count("original__items", distinct=True)}
+        facts = {
+            "name": Min("original__items__name"),
+            "end": Max(end),
+            "shots": Count("original__items", distinct=True),
+        }
         return super().get_queryset(request).annotate(**facts).order_by("-pk")
 
     def has_module_permission(self, request: HttpRequest) -> bool:

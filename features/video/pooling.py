@@ -53,6 +53,8 @@ def pool(clip: Clip, poolings: Mapping[str, Pooling]) -> dict[str, Arrays]:
                 for part, values in pooling.measure(picture.within(pooling.side)).items():
                     sums[name][part] = sums[name].get(part, 0) + values.astype(np.float64)
     return {
-        name: poolings[name].finish({part: (total / count).astype(np.float32) for part, total in arrays.items()})
+        name: poolings[name].finish(
+            {part: (total / count).astype(np.float32) for part, total in arrays.items()}
+        )
         for name, arrays in sums.items()
     }

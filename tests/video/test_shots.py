@@ -53,8 +53,12 @@ def stored_files():
 def test_each_shot_is_an_item_with_the_videos_name_and_words(library):
     films = Collection.objects.create(name="Films")
     add_video(library, title="Three scenes", keywords=["harbour"], collection=films)
-    items = sorted(library.client.get("/api/v1/items/").json()["results"], key=lambda item: item["shot"]["start"])
-    assert [item["shot"] for item in items] == [pytest.approx({"start": start, "duration": 1}) for start in range(3)]
+    items = sorted(
+        library.client.get("/api/v1/items/").json()["results"], key=lambda item: item["shot"]["start"]
+    )
+    assert [item["shot"] for item in items] == [
+        pytest.approx({"start": start, "duration": 1}) for start in range(3)
+    ]
     for item in items:
         assert (item["name"], item["title"], item["keywords"]) == ("film.mp4", "Three scenes", ["harbour"])
         assert (item["width"], item["height"]) == (WIDTH, HEIGHT)
@@ -69,7 +73,9 @@ def test_the_thumbnail_is_the_middle_frame(library):
 
 
 def test_a_long_shot_gets_more_key_frames_only_if_it_shows_more(library):
-    moving, resting = shots_of(add_video(library, shot("astronaut", 175, speed=1) + shot("coffee", 175, speed=0)))
+    moving, resting = shots_of(
+        add_video(library, shot("astronaut", 175, speed=1) + shot("coffee", 175, speed=0))
+    )
     assert [still.time for still in moving.stills.all()] == pytest.approx([7 / 2, 7 / 6, 35 / 6])
     assert [still.time for still in resting.stills.all()] == pytest.approx([10.5])
 
@@ -85,7 +91,10 @@ def test_features_are_gathered_over_all_frames(library, monkeypatch):
     def brightness(picture):
         return {"level": np.array([picture.rgb.mean()], np.float32)}
 
-    extractors = [Extractor("pooled", 1, brightness, Pooling(64, brightness)), Extractor("single", 1, brightness)]
+    extractors = [
+        Extractor("pooled", 1, brightness, Pooling(64, brightness)),
+        Extractor("single", 1, brightness),
+    ]
     monkeypatch.setattr(describing, "all_extractors", lambda: extractors)
     monkeypatch.setattr(describing, "warm_up", lambda: None)
     frames = shot("coffee", speed=0)

@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 
 from features.vision.chromaticity import chromaticity_histogram
-from features.vision.picture import Picture
 from features.vision.cuts.miniature import HEIGHT, WIDTH
 from features.vision.cuts.motion import detail, mismatch
+from features.vision.picture import Picture
 
 # Motion changes the chromaticity histogram little, but so does a cut between shots of the same colors.
 CHROMATICITY_WEIGHT = 0.25
