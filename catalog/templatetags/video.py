@@ -23,9 +23,9 @@ def seek_time(seconds: float | None) -> str:
 
 
 @register.inclusion_tag("video/player.html")
-def player(shot: Item, frame: int = 0) -> dict[str, Any]:
+def player(shot: Item, frame: str = "") -> dict[str, Any]:
     """A player that waits at the start of the shot, or at a later key frame if that is what matched."""
-    still = shot.stills.filter(position=frame).first() if frame else None
+    still = next((each for each in shot.stills.exclude(position=0) if str(each.position) == frame), None)
     return {
         "shot": shot,
         "video": Video.objects.filter(original=shot.original_id).first(),

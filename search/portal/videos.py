@@ -1,0 +1,106 @@
+"""A video among the results: its best shot takes one tile, and its other hits are listed under it."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from html import escape
+
+import numpy as np
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from catalog.models import Item, Video
+from catalog.video.times import player_time
+from search.clauses.base import Clause, Kind
+from search.engine import Result
+from search.hits import MATCHED, Hits
+from search.library import Library, Scope
+from search.portal.state import SearchState
+
+SHOWN_MOMENTS = 4
+
+
+@dataclass(frozen=True)
+class Found:
+    """What a clause found before it was grouped. `videos` has each hit's video, or 0 for a picture."""
+
+    library: Library
+    hits: Hits
+    videos: np.ndarray
+
+
+class OnePerVideo(Clause):
+    """Another clause's hits, with each video's best shot standing for the rest. Pages never repeat a video."""
+
+    def __init__(self, clause: Clause, state: SearchState) -> None:
+        super().__init__()
+        self.clause, self.state, self.kind = clause, state, clause.kind
+        self.found: Found | None = None
+
+    def run(self, scope: Scope) -> Hits:
+        hits = self.clause.run(scope)
+        if any("video" in chip.clause and not chip.negated for chip in self.state.chips):
+            return hits  # The visitor is looking inside one video.
+        videos = _video_of_item(scope.library).take(hits.items, mode="clip")
+        shots = np.flatnonzero(videos)
+        if not len(shots):
+            return hits
+        self.found = Found(scope.library, hits, videos)
+        ranked = shots[np.argsort(-hits.scores[shots], kind="stable")]
+        leads = videos == 0
+        leads[ranked[np.unique(videos[ranked], return_index=True)[1]]] = True
+        kept = np.flatnonzero(leads)
+        return replace(
+            hits,
+            items=hits.items[kept],
+            scores=hits.scores[kept],
+            evidence=lambda index: hits.evidence(int(kept[index])),
+        )
+
+    def other_moments(self, shot: Item) -> str:
+        """HTML for the best of the other hits in this shot's video, and a link to them all."""
+        if self.found is None or shot.shot_start is None:
+            return ""
+        library, hits = self.found.library, self.found.hits
+        others = np.flatnonzero((self.found.videos == shot.original_id) & (hits.items != shot.pk))
+        if not len(others):
+            return ""
+        label = ngettext("%d more shot", "%d more shots", len(others)) % len(others)
+        if self.kind == Kind.GRADED:  # It scores every shot, however unlike.
+            label, others = _("Rank this video’s shots"), others[hits.scores[others] >= MATCHED]
+        best = others[np.argsort(-hits.scores[others], kind="stable")[:SHOWN_MOMENTS]].tolist()
+        frames = {
+            int(hits.items[index]): int(library.frame_of_still[hits.evidence(index).still or 0])
+            for index in best
+        }
+        shots = Item.objects.published().filter(pk__in=frames).order_by("shot_start")
+        moments = "".join(_moment(each, frames[each.pk]) for each in shots)
+        inside = escape(self.state.adding({"type": "filter", "video": shot.pk}).url())
+        return f'<p class="moments">{moments}<a class="all-moments" href="{inside}" rel="nofollow">{escape(label)}</a></p>'
+
+
+def moment_url(item: Item, frame: int) -> str:
+    """The item's page. A shot's player waits there at the key frame that matched."""
+    return item.get_absolute_url() + (f"?frame={frame}" if frame else "")
+
+
+def time_badge(result: Result) -> str:
+    """HTML that marks a tile as a shot, and says when it begins."""
+    start = result.item.shot_start
+    return "" if start is None else f'<span class="shot-time">{player_time(start)}</span>'
+
+
+def _moment(shot: Item, frame: int) -> str:
+    return (
+        f'<a href="{moment_url(shot, frame)}"><img src="{shot.still_url("thumbnail", frame)}" alt="" loading="lazy">'
+        f"{player_time(shot.shot_start or 0)}</a>"
+    )
+
+
+@lru_cache(maxsize=1)
+def _video_of_item(library: Library) -> np.ndarray:
+    """Indexed by item id, as the library's own arrays are."""
+    shots = Item.objects.filter(original__in=Video.objects.all().values("pk"), pk__lt=len(library.exists) - 1)
+    rows = np.array(list(shots.order_by().values_list("pk", "original")), np.int64).reshape(-1, 2)
+    videos = np.zeros(len(library.exists), np.int64)
+    videos[rows[:, 0]] = rows[:, 1]
+    return videos
