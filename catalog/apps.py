@@ -1,4 +1,5 @@
 from django.apps import AppConfig
+from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
 
 
@@ -8,4 +9,7 @@ class CatalogConfig(AppConfig):
 
     def ready(self) -> None:
         from catalog import receivers  # noqa: F401
+        from catalog.curation.roles import install_roles
         from catalog.video import receivers as video_receivers  # noqa: F401
+
+        post_migrate.connect(install_roles)

@@ -47,6 +47,12 @@ def parse_period(text: str) -> Period | None:
     return _calendar_date(text) or _centuries(text) or _years(text)
 
 
+def sortable_period(text: str) -> tuple[int, int] | tuple[None, None]:
+    """An item's `earliest` and `latest`."""
+    period = parse_period(text)
+    return (period.earliest, period.latest) if period else (None, None)
+
+
 def _calendar_date(text: str) -> Period | None:
     for pattern in _CALENDAR_DATES:
         if found := pattern.match(text):

@@ -6,10 +6,19 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models.signals import m2m_changed, post_delete, post_save, pre_delete
 from django.dispatch import receiver
+from django.utils import timezone
 
 from catalog.images.names import delete_renditions
 from catalog.models import Collection, Item, ItemKeyword, Original, Source, Still
 from catalog.models.changes import changed
+from catalog.models.curation import Batch
+from catalog.signals import items_changed
+
+
+@receiver(items_changed)
+def note_time(ids: list[int], **_: Any) -> None:
+    # The base manager's update is Django's own, which announces nothing.
+    Item._base_manager.filter(pk__in=ids).update(modified=timezone.now())
 
 
 @receiver([post_save, post_delete], sender=Item)
@@ -62,3 +71,8 @@ def delete_still_files(instance: Still, **_: Any) -> None:
             delete_renditions(instance.key)
 
     transaction.on_commit(delete_unless_shared)
+
+
+@receiver(post_delete, sender=Batch)
+def delete_sheet(instance: Batch, **_: Any) -> None:
+    transaction.on_commit(lambda: instance.sheet.delete(save=False))

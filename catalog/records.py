@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from catalog import rights
+
 # Dublin Core's fifteenth element, the subject, is the item's keywords.
 DUBLIN_CORE = (
     "title",
@@ -23,7 +25,8 @@ DUBLIN_CORE = (
     "rights",
 )
 FIELDS = (*DUBLIN_CORE, "source_url", "page_url")
-FIELD_LENGTH = 50_000
+# It fits a cell of an Excel sheet.
+FIELD_LENGTH = 32_000
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -31,6 +34,12 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff
 def clean_text(text: str) -> str:
     """Text that a database, a page and a terminal can all hold: composed, with no control characters."""
     return unicodedata.normalize("NFC", _UNPRINTABLE.sub("", text[:FIELD_LENGTH])).strip()
+
+
+def clean_field(name: str, text: str) -> str:
+    """A field's text as it is stored."""
+    text = clean_text(text)
+    return rights.canonical(text) if name == "rights" else text
 
 
 @dataclass(frozen=True)
@@ -41,7 +50,7 @@ class Record:
     keywords: Mapping[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        fields = {name: text for name, raw in self.fields.items() if (text := clean_text(raw))}
+        fields = {name: text for name, raw in self.fields.items() if (text := clean_field(name, raw))}
         keywords = {text: weight for raw, weight in self.keywords.items() if (text := clean_text(raw))}
         object.__setattr__(self, "fields", fields)
         object.__setattr__(self, "keywords", keywords)

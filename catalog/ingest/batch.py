@@ -6,7 +6,7 @@ from pathlib import Path
 
 from more_itertools import chunked
 
-from catalog.errors import Unreadable
+from catalog.errors import TakenDown, Unreadable
 from catalog.ingest.door import Arrival, admit_all, record_failure
 from catalog.ingest.folders import survey
 from catalog.models import Collection, Item
@@ -20,13 +20,14 @@ class Tally:
     held: int = 0
     skipped: int = 0
     failed: int = 0
+    taken_down: int = 0
     originals: set[int] = field(default_factory=set)
 
     def __str__(self) -> str:
         return (
             f"{self.added:,} added, {self.held:,} already in the library, "
             f"{self.skipped:,} skipped (not pictures or videos), {self.failed:,} unreadable."
-        )
+        ) + (f" {self.taken_down:,} kept out, having been taken down." if self.taken_down else "")
 
 
 def ingest_paths(
@@ -59,7 +60,9 @@ def ingest_paths(
         for file in found.new
     )
     for done, (arrival, outcome) in enumerate(admit_all(arrivals, workers), start=1):
-        if isinstance(outcome, Unreadable):
+        if isinstance(outcome, TakenDown):
+            tally.taken_down += 1
+        elif isinstance(outcome, Unreadable):
             tally.failed += 1
             failed(arrival.location, str(outcome))
         else:

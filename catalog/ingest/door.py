@@ -9,11 +9,13 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from catalog.errors import Unreadable
+from catalog.errors import TakenDown, Unreadable
+from catalog.images.names import delete_renditions
 from catalog.ingest.content import Content, read_content
 from catalog.ingest.filenames import record_from_name
 from catalog.models import Collection, Failure, Item, Original, Source, State, Still
 from catalog.models.changes import editing
+from catalog.models.curation import Tombstone
 from catalog.models.keywords import add_keywords
 from catalog.processes import run_apart
 from catalog.records import Record, clean_text
@@ -49,7 +51,7 @@ class Admission:
 
 
 def admit(arrival: Arrival) -> Admission:
-    """Add a file, or raise Unreadable. Safe to run twice, and in many processes at once.
+    """Add a file, or raise Unreadable (TakenDown, for one with a tombstone). Safe to run twice, or at once.
 
     Bytes that the library already holds gain the new name and collection; their record and state stay.
     """
@@ -70,18 +72,22 @@ def admit_all(arrivals: Iterable[Arrival], workers: int) -> Iterator[tuple[Arriv
 
     def outcomes() -> Iterator[tuple[Arrival, Admission | Unreadable]]:
         for job, stored in run_apart(_store, jobs(), workers, READING_SECONDS):
-            yield job.arrival, stored if isinstance(stored, Unreadable) else _enter(job, stored)
+            try:
+                yield job.arrival, stored if isinstance(stored, Unreadable) else _enter(job, stored)
+            except Unreadable as error:
+                yield job.arrival, error
         yield from refused
 
     for arrival, outcome in outcomes():
-        if isinstance(outcome, Unreadable):
-            record_failure(arrival.location, str(outcome))
+        if isinstance(outcome, Unreadable) and not isinstance(outcome, TakenDown):
+            record_failure(arrival.location, str(outcome), arrival.collection)
         yield arrival, outcome
 
 
-def record_failure(location: str, cause: str) -> None:
+def record_failure(location: str, cause: str, collection: Collection | None = None) -> None:
     """List a file in the admin as unreadable."""
-    Failure.objects.update_or_create(location=clean_text(location), defaults={"cause": clean_text(cause)})
+    details = {"cause": clean_text(cause), "collection": collection}
+    Failure.objects.update_or_create(location=clean_text(location), defaults=details)
 
 
 @dataclass(frozen=True)
@@ -99,7 +105,10 @@ class _Job:
                 sha256 = hashlib.file_digest(file, "sha256").hexdigest()
         except OSError as error:
             raise Unreadable(f"it cannot be opened ({error.strerror})") from error
-        return cls(arrival, sha256, Item.objects.filter(original__sha256=sha256).exists())
+        is_held = Item.objects.filter(original__sha256=sha256).exists()
+        if not is_held and Tombstone.objects.barring(sha256, arrival.location).exists():
+            raise TakenDown("it was taken down")
+        return cls(arrival, sha256, is_held)
 
 
 def _store(job: _Job) -> Content | None:
@@ -120,6 +129,10 @@ def _enter(job: _Job, content: Content | None) -> Admission:
         if is_new:
             if content is None:  # it was deleted a moment ago
                 return admit(arrival)
+            if Tombstone.objects.filter(sha256=job.sha256).exists():  # while it was being read
+                default_storage.delete(hashed_name("originals", job.sha256))
+                delete_renditions(content.still_key)
+                raise TakenDown("it was taken down")
             items = [_create_item(arrival, job.sha256, content)]
             transaction.on_commit(lambda: work_added.send(Item))
         Source.objects.update_or_create(

@@ -1,5 +1,8 @@
 """The files that the library was given."""
 
+from pathlib import PureWindowsPath
+from typing import Any
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -22,11 +25,17 @@ class Original(models.Model):
         return self.sha256
 
 
+def name_stem(path: str) -> str:
+    """A file's name without its folders, ending and letter case, under which a spreadsheet's row finds it."""
+    return PureWindowsPath(path).stem.casefold()
+
+
 class Source(models.Model):
     """A name under which an original arrived. A file's size and time let a later ingest skip it unread."""
 
     original = models.ForeignKey(Original, models.CASCADE, related_name="sources")
     name = models.TextField()
+    stem = models.TextField(db_index=True, editable=False)
     location = models.TextField(db_index=True, help_text=_("The path or URL that it came from."))
     stamp = models.CharField(max_length=60, blank=True, editable=False)
 
@@ -36,13 +45,20 @@ class Source(models.Model):
     def __str__(self) -> str:
         return self.location
 
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.stem = name_stem(self.name)
+        super().save(*args, **kwargs)
+
 
 class Failure(models.Model):
     """A file that could not be added. The row goes when that location is read successfully."""
 
     location = models.TextField(unique=True)
     cause = models.TextField()
-    last_tried = models.DateTimeField(auto_now=True)
+    last_tried = models.DateTimeField(auto_now=True, db_index=True)
+    collection = models.ForeignKey(
+        "Collection", models.SET_NULL, null=True, editable=False, related_name="+", verbose_name=_("meant for")
+    )
 
     class Meta:
         verbose_name = _("unreadable file")

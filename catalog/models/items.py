@@ -1,14 +1,19 @@
 """What the library holds."""
 
+import re
+from collections import defaultdict
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.db import models
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from catalog.dates import parse_period
+from catalog.dates import sortable_period
 from catalog.models.changes import editing
 from catalog.models.files import Original
+from catalog.rights import label as rights_label
+
+COLLECTION_NAME_LENGTH = 200
 
 
 class State(models.TextChoices):
@@ -23,9 +28,26 @@ class CollectionQuerySet(models.QuerySet["Collection"]):
         found = self.filter(name=name).first() or self.filter(name__iexact=name).first()
         return found or (self.filter(pk=int(name)).first() if name.isdecimal() else None)
 
+    def tree(self, root: int | None = None) -> list[tuple["Collection", int]]:
+        """The collections below `root`, or all of them, each after its parent and with its depth."""
+        children = defaultdict(list)
+        for collection in self.exclude(pk=root):
+            children[collection.parent_id].append(collection)
+        found, waiting = [], [(child, 0) for child in reversed(children[root])]
+        while waiting:
+            collection, depth = waiting.pop()
+            found.append((collection, depth))
+            waiting += [(child, depth + 1) for child in reversed(children[collection.pk])]
+        return found
+
 
 class Collection(models.Model):
-    name = models.CharField(max_length=200, unique=True)
+    """A named set of items. It also holds, for searching and browsing, those of the collections inside it."""
+
+    name = models.CharField(max_length=COLLECTION_NAME_LENGTH, unique=True)
+    parent = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="children", verbose_name=_("part of")
+    )
     description = models.TextField(blank=True)
 
     objects = CollectionQuerySet.as_manager()
@@ -36,6 +58,14 @@ class Collection(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def clean(self) -> None:
+        if self.pk and self.parent_id in self.family():
+            raise ValidationError({"parent": _("A collection cannot be a part of itself or of its own parts.")})
+
+    def family(self) -> list[int]:
+        """Its id, and those of all the collections below it."""
+        return [self.pk, *(collection.pk for collection, _depth in Collection.objects.tree(self.pk))]
+
 
 class ItemQuerySet(models.QuerySet["Item"]):
     def published(self) -> "ItemQuerySet":
@@ -44,10 +74,15 @@ class ItemQuerySet(models.QuerySet["Item"]):
     def visible_to(self, user: Any) -> "ItemQuerySet":
         return self.all() if user.has_perm("catalog.view_item") else self.published()
 
+    def in_collection(self, collection: Collection) -> "ItemQuerySet":
+        """Those in this collection or in one below it, each once."""
+        members = Item.collections.through.objects.filter(collection__in=collection.family())
+        return self.filter(pk__in=members.values("item"))
+
     def update(self, **fields: Any) -> int:
         with editing() as changed:
             changed.update(self.values_list("pk", flat=True))
-            return super().update(**{"modified": timezone.now(), **fields})
+            return super().update(**fields)
 
     def delete(self) -> tuple[int, dict[str, int]]:
         with editing():
@@ -92,25 +127,43 @@ class Item(models.Model):
     earliest = models.BigIntegerField(null=True, editable=False, db_index=True)
     latest = models.BigIntegerField(null=True, editable=False, db_index=True)
     added = models.DateTimeField(auto_now_add=True)
-    modified = models.DateTimeField(auto_now=True)
+    # It moves on with every announced change, also of keywords, collections and stills.
+    modified = models.DateTimeField(auto_now=True, db_index=True)
 
     objects = ItemQuerySet.as_manager()
+
+    class Meta:
+        permissions = [("publish_item", _("Can publish and withdraw items"))]
+        indexes = [models.Index(fields=["title"], name="items_by_title")]
 
     def __str__(self) -> str:
         return self.title or self.name
 
     def save(self, *args: Any, **kwargs: Any) -> None:
-        period = parse_period(self.date)
-        self.earliest, self.latest = (period.earliest, period.latest) if period else (None, None)
+        self.earliest, self.latest = sortable_period(self.date)
         with editing():
             super().save(*args, **kwargs)
+
+    @property
+    def version(self) -> int:
+        """A number that grows with every change."""
+        return round(self.modified.timestamp() * 1e6)
+
+    @property
+    def rights_label(self) -> str:
+        return rights_label(self.rights)
+
+    @property
+    def rights_url(self) -> str:
+        return self.rights if re.fullmatch(r"https?://\S+", self.rights) else ""
 
     # These two are spelled out: a page of results asks for hundreds, and `reverse` would be its largest cost.
     def get_absolute_url(self) -> str:
         return f"/items/{self.pk}/"
 
     def still_url(self, size: str, position: int = 0) -> str:
-        return f"/items/{self.pk}/stills/{position}/{size}.jpg"
+        """The address changes with the item, so that a browser may keep what it fetched from it."""
+        return f"/items/{self.pk}/stills/{position}/{size}.jpg?v={self.version:x}"
 
     @property
     def thumbnail_url(self) -> str:

@@ -1,0 +1,1 @@
+"""What librarians do to items. The admin, the API and the shell all call these functions."""
