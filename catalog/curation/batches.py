@@ -75,7 +75,9 @@ def start_undo(done: Batch, user: Actor) -> Batch:
 def start(batch: Batch, performer: Performer, title: str, **arguments: Any) -> None:
     batch.title = title
     batch.arguments |= {"performer": f"{performer.__module__}.{performer.__name__}", **arguments}
-    advance(batch, Batch.Stage.APPLYING, at_once=batch.total <= AT_ONCE and batch.kind != Batch.Kind.DUPLICATES)
+    advance(
+        batch, Batch.Stage.APPLYING, at_once=batch.total <= AT_ONCE and batch.kind != Batch.Kind.DUPLICATES
+    )
 
 
 def advance(batch: Batch, stage: str, at_once: bool) -> None:

@@ -67,7 +67,9 @@ class Edit:
 
     def difference(self, values: Values) -> Difference:
         """What this edit would change, or Conflict if that would overwrite what its author has not seen."""
-        after: dict[str, Any] = {name: text for name, text in self.fields.items() if text != values.fields[name]}
+        after: dict[str, Any] = {
+            name: text for name, text in self.fields.items() if text != values.fields[name]
+        }
         before: dict[str, Any] = {name: values.fields[name] for name in after}
         if disputed := {name: now for name, now in before.items() if self.expected.get(name, now) != now}:
             names = ", ".join(field_label(name).lower() for name in disputed)
@@ -128,7 +130,9 @@ def checked_field(name: str, text: str) -> str:
                 return state.value
         raise ValidationError({name: _("“%s” is not review, published or withdrawn.") % text})
     if text and name.endswith("_url") and not _is_web_address(text):
-        raise ValidationError({name: _("“%s” is not an address that starts with http:// or https://.") % text})
+        raise ValidationError(
+            {name: _("“%s” is not an address that starts with http:// or https://.") % text}
+        )
     return text
 
 

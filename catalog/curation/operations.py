@@ -26,7 +26,9 @@ def edit_item(item: Item, changes: Mapping[str, Any], user: Actor, version: int 
     Raises ValidationError for a bad value, and Conflict if `version` is given and the item has moved on.
     """
     roles.require(user, roles.EDIT if set(changes) - {"state"} else roles.VIEW)
-    lists = {name: checked_names(name, changes[name]) for name in ("keywords", "collections") if name in changes}
+    lists = {
+        name: checked_names(name, changes[name]) for name in ("keywords", "collections") if name in changes
+    }
     edit = Edit(
         fields={name: checked_field(name, text) for name, text in changes.items() if name not in lists},
         add_keywords=dict.fromkeys(lists.get("keywords", ()), 1.0),
@@ -104,7 +106,11 @@ def take_down(ids: Iterable[int], user: Actor, reason: str) -> int:
             items = list(original.items.all())
             stones = Tombstone.objects.bulk_create(
                 Tombstone(
-                    item_id=item.pk, sha256=original.sha256, name=item.name, reason=reason, **roles.signature(user)
+                    item_id=item.pk,
+                    sha256=original.sha256,
+                    name=item.name,
+                    reason=reason,
+                    **roles.signature(user),
                 )
                 for item in items
             )

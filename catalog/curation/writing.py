@@ -67,7 +67,9 @@ def apply_edits(
             _write_collections(differences, user)
             changed(differences)
             revisions += Revision.objects.bulk_create(
-                Revision(item_id=pk, batch=batch, before=each.before, after=each.after, **roles.signature(user))
+                Revision(
+                    item_id=pk, batch=batch, before=each.before, after=each.after, **roles.signature(user)
+                )
                 for pk, each in differences.items()
             )
     return revisions
@@ -107,7 +109,9 @@ def _write_keywords(differences: Mapping[int, Difference]) -> None:
         held = ItemKeyword.objects.filter(item__in=differences).values_list("pk", "item", "keyword__text")
         for links in chunked((link for link, pk, text in list(held) if (pk, text) in going), BATCH):
             ItemKeyword.objects.filter(pk__in=links).delete()
-    coming = [(pk, *pair) for pk, each in differences.items() for pair in each.after.get("keywords", {}).items()]
+    coming = [
+        (pk, *pair) for pk, each in differences.items() for pair in each.after.get("keywords", {}).items()
+    ]
     if coming:
         ids = keyword_ids(dict.fromkeys(text for _, text, _ in coming))
         ItemKeyword.objects.bulk_create(

@@ -83,7 +83,9 @@ class Step(models.Model):
     before = models.JSONField(default=dict)
     after = models.JSONField(default=dict)
     message = models.TextField(blank=True)
-    claim = models.CharField(max_length=40, blank=True, help_text="Tells a row's repeats from its contradictions.")
+    claim = models.CharField(
+        max_length=40, blank=True, help_text="Tells a row's repeats from its contradictions."
+    )
 
     class Meta:
         indexes = [

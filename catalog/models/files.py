@@ -35,7 +35,7 @@ class Source(models.Model):
 
     original = models.ForeignKey(Original, models.CASCADE, related_name="sources")
     name = models.TextField()
-    stem = models.TextField(db_index=True, editable=False)
+    stem = models.TextField(default="", db_index=True, editable=False)
     location = models.TextField(db_index=True, help_text=_("The path or URL that it came from."))
     stamp = models.CharField(max_length=60, blank=True, editable=False)
 
@@ -57,7 +57,12 @@ class Failure(models.Model):
     cause = models.TextField()
     last_tried = models.DateTimeField(auto_now=True, db_index=True)
     collection = models.ForeignKey(
-        "Collection", models.SET_NULL, null=True, editable=False, related_name="+", verbose_name=_("meant for")
+        "Collection",
+        models.SET_NULL,
+        null=True,
+        editable=False,
+        related_name="+",
+        verbose_name=_("meant for"),
     )
 
     class Meta:

@@ -14,6 +14,8 @@ from catalog.models.files import Original
 from catalog.rights import label as rights_label
 
 COLLECTION_NAME_LENGTH = 200
+# Cut short, since PostgreSQL cannot index long texts; spelled out, since SQLite matches no index to parameters.
+TITLE_ORDER = models.Func("title", template="LOWER(SUBSTR(%(expressions)s, 1, 100))")
 
 
 class State(models.TextChoices):
@@ -60,7 +62,9 @@ class Collection(models.Model):
 
     def clean(self) -> None:
         if self.pk and self.parent_id in self.family():
-            raise ValidationError({"parent": _("A collection cannot be a part of itself or of its own parts.")})
+            raise ValidationError(
+                {"parent": _("A collection cannot be a part of itself or of its own parts.")}
+            )
 
     def family(self) -> list[int]:
         """Its id, and those of all the collections below it."""
@@ -134,7 +138,7 @@ class Item(models.Model):
 
     class Meta:
         permissions = [("publish_item", _("Can publish and withdraw items"))]
-        indexes = [models.Index(fields=["title"], name="items_by_title")]
+        indexes = [models.Index(TITLE_ORDER, name="items_by_title")]
 
     def __str__(self) -> str:
         return self.title or self.name

@@ -108,7 +108,9 @@ class Layout:
                 if target in LISTS:
                     # A collection's name is more likely to hold a comma than a list of them is.
                     ending = ";" if target == "collections" else ""
-                    lists[target] = checked_names(target, [each for text in texts for each in split_list(text + ending)])
+                    lists[target] = checked_names(
+                        target, [each for text in texts for each in split_list(text + ending)]
+                    )
                 else:
                     joint = "\n" if target == "description" else "; "
                     fields[target] = checked_field(target, joint.join(dict.fromkeys(texts)))
@@ -125,4 +127,6 @@ class Layout:
         return Entry(self._first(cells, KEY), self._first(cells, FILE), fields.get(IDENTIFIER, ""), edit)
 
     def _first(self, cells: list[str], target: str) -> str:
-        return next((text for column in self.columns.get(target, ()) if (text := clean_text(cells[column]))), "")
+        return next(
+            (text for column in self.columns.get(target, ()) if (text := clean_text(cells[column]))), ""
+        )

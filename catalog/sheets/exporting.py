@@ -25,7 +25,13 @@ def _rows(ids: Iterable[int]) -> Iterator[list[str]]:
         for pk in some:
             if pk in values and pk in names:
                 (name, key), each = names[pk], values[pk]
-                yield [name, *each.fields.values(), join_list(each.keywords), join_list(each.collections), key]
+                yield [
+                    name,
+                    *each.fields.values(),
+                    join_list(each.keywords),
+                    join_list(each.collections),
+                    key,
+                ]
 
 
 def as_csv(ids: Iterable[int]) -> Iterator[bytes]:

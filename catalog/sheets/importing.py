@@ -64,7 +64,9 @@ def check(batch: Batch, progress: Progress) -> None:
 
 def _steps(batch: Batch, layout: Layout, rows: list[Row], within: Container[int] | None) -> Iterator[Step]:
     def step(row: Row, verdict: str, message: str = "") -> Step:
-        return Step(batch=batch, row=row.number, label=layout.label(row.cells), verdict=verdict, message=message)
+        return Step(
+            batch=batch, row=row.number, label=layout.label(row.cells), verdict=verdict, message=message
+        )
 
     entries = []
     for row in rows:
@@ -82,7 +84,9 @@ def _steps(batch: Batch, layout: Layout, rows: list[Row], within: Container[int]
         if not found.files:
             yield step(row, Verdict.UNMATCHED, _("No item has this file name or identifier."))
         elif found.files > 1:
-            message = _("It fits %d different files. Add the folder to the name, or use an identifier of its own.")
+            message = _(
+                "It fits %d different files. Add the folder to the name, or use an identifier of its own."
+            )
             yield step(row, Verdict.ERROR, message % found.files)
         else:
             for pk in (pk for pk in found.items if pk in values):
@@ -109,7 +113,9 @@ def _judge_repeat(step: Step, claim: str, first_row: int, first_claim: str) -> N
         step.verdict, step.message = Verdict.ERROR, contradiction(first_row)
     else:
         step.verdict = Verdict.UNMATCHED
-        step.message = _("It is the same item as in row %d, under another name. That row is used.") % first_row
+        step.message = (
+            _("It is the same item as in row %d, under another name. That row is used.") % first_row
+        )
 
 
 def contradiction(first_row: int) -> str:
@@ -131,10 +137,14 @@ def may_apply(batch: Batch) -> bool:
 
 
 def _apply(batch: Batch, steps: list[Step]) -> None:
-    edits = dict(zip(item_ids(steps), (Difference(each.before, each.after).as_edit() for each in steps), strict=True))
+    edits = dict(
+        zip(item_ids(steps), (Difference(each.before, each.after).as_edit() for each in steps), strict=True)
+    )
     try:
         batch.changed += len(apply_edits(edits, batch.user, batch))
     except Conflict as conflict:
         step = next(step for step in steps if step.item_id == conflict.item_id)
-        message = _("Row %(row)d (%(label)s): %(cause)s Check the sheet again to see what it would overwrite.")
+        message = _(
+            "Row %(row)d (%(label)s): %(cause)s Check the sheet again to see what it would overwrite."
+        )
         raise BadSheet(message % {"row": step.row, "label": step.label, "cause": conflict}) from conflict

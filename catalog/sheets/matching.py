@@ -64,13 +64,17 @@ class Found:
 class Matcher:
     """Finds the items of some hundreds of rows in a few queries, among the originals `within` if given."""
 
-    def __init__(self, entries: Iterable[Entry], within: Container[int] | None = None, folder: str = "") -> None:
+    def __init__(
+        self, entries: Iterable[Entry], within: Container[int] | None = None, folder: str = ""
+    ) -> None:
         entries = list(entries)
         self.within, self.folder = within, folder
         hashes = {entry.key.removeprefix("sha256:").partition("@")[0] for entry in entries}
         self.by_key: dict[str, tuple[int, int]] = {}
         keyed = Item.objects.filter(original__sha256__in=hashes - {""})
-        for original, pk, sha256, start in keyed.values_list("original", "pk", "original__sha256", "shot_start"):
+        for original, pk, sha256, start in keyed.values_list(
+            "original", "pk", "original__sha256", "shot_start"
+        ):
             if self._allows(original):
                 self.by_key[item_key(sha256, start)] = (original, pk)
 
@@ -85,7 +89,9 @@ class Matcher:
         self.items_of: dict[int, dict[int, None]] = defaultdict(dict)
         wanted = {stem for entry in entries for stem in stems(entry.file or entry.identifier)} - {""}
         sources = Source.objects.filter(stem__in=wanted, original__items__isnull=False)
-        for original, pk, stem, *file in sources.values_list("original", "original__items", "stem", "name", "location"):
+        for original, pk, stem, *file in sources.values_list(
+            "original", "original__items", "stem", "name", "location"
+        ):
             if self._allows(original):
                 self.by_stem[stem].append(Named(original, *file))
                 self.items_of[original][pk] = None
@@ -100,10 +106,14 @@ class Matcher:
         if len(named) > 1:
             named = named & identified.keys() or named
         if not named and identified:
-            return Found([pk for items in identified.values() for pk in items], len(identified), entry.identifier)
+            return Found(
+                [pk for items in identified.values() for pk in items], len(identified), entry.identifier
+            )
         if not entry.file and entry.identifier:  # scans are often named after the object's number
             named = closest(entry.identifier, self.by_stem, self.folder)
-        return Found([pk for each in named for pk in self.items_of[each]], len(named), entry.file or entry.identifier)
+        return Found(
+            [pk for each in named for pk in self.items_of[each]], len(named), entry.file or entry.identifier
+        )
 
     def _allows(self, original: int) -> bool:
         return self.within is None or original in self.within

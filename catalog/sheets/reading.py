@@ -51,7 +51,9 @@ class Sheet:
         if size > MAX_BYTES:
             raise BadSheet(_("It is too large: the limit is %d GB.") % (MAX_BYTES // 2**30))
         if start == _OLD_EXCEL:
-            raise BadSheet(_("It is an old or password-protected Excel file. Save it as plain XLSX or as CSV."))
+            raise BadSheet(
+                _("It is an old or password-protected Excel file. Save it as plain XLSX or as CSV.")
+            )
         self.is_workbook = start == _ZIP
         # A part is a worksheet's name or a delimiter. The one whose header makes the most sense is taken.
         parts = self._worksheets() if self.is_workbook else DELIMITERS
@@ -141,7 +143,9 @@ def _workbook(file: IO[bytes]) -> Any:
     except BadSheet:
         raise
     except Exception as error:
-        raise BadSheet(_("It is not an XLSX workbook, or it is damaged. Save it as XLSX or as CSV.")) from error
+        raise BadSheet(
+            _("It is not an XLSX workbook, or it is damaged. Save it as XLSX or as CSV.")
+        ) from error
 
 
 def _workbook_rows(file: IO[bytes], name: str) -> Iterator[list[str]]:
