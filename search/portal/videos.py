@@ -11,7 +11,7 @@ from django.utils.translation import ngettext
 from catalog.models import Item, Video
 from catalog.video.times import player_time
 from search.clauses.base import Clause, Kind
-from search.engine import Result
+from search.engine import Result, parse_query
 from search.hits import MATCHED, Hits
 from search.library import Library, Scope
 from search.portal.state import SearchState
@@ -29,11 +29,12 @@ class Found:
 
 
 class OnePerVideo(Clause):
-    """Another clause's hits, with each video's best shot standing for the rest. Pages never repeat a video."""
+    """A search's hits, with each video's best shot standing for the rest. Pages never repeat a video."""
 
-    def __init__(self, clause: Clause, state: SearchState) -> None:
+    def __init__(self, state: SearchState) -> None:
         super().__init__()
-        self.clause, self.state, self.kind = clause, state, clause.kind
+        self.state, self.clause = state, parse_query(state.query())
+        self.kind = self.clause.kind
         self.found: Found | None = None
 
     def run(self, scope: Scope) -> Hits:
