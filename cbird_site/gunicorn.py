@@ -10,5 +10,5 @@ timeout = 120
 graceful_timeout = 2
 loglevel = "warning"
 control_socket_disable = True
-# A search lives in its URL, and painted grids outgrow the largest limit that gunicorn offers (8,190 bytes).
-limit_request_line = 0
+# A search lives in its URL, so this is the largest limit that gunicorn offers.
+limit_request_line = 8190

@@ -9,6 +9,7 @@ CATCH_UP = "cbird_site.tasks.catch_up"
 # Each schedule's task, and the minutes between its runs.
 SCHEDULES = {
     "Catch up": (CATCH_UP, 1),
+    "Start due crawls": ("crawler.tasks.start_due_crawls", 1),
     "Prepare scans for zooming": ("catalog.iiif.building.build_for_scans", 5),
 }
 

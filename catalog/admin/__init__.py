@@ -1,1 +1,7 @@
+"""The librarian's desk. Each module here registers its own pages."""
 
+from importlib import import_module
+from pkgutil import iter_modules
+
+for module in iter_modules(__path__):
+    import_module(f"{__name__}.{module.name}")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from django.core.cache import cache
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, Exists, Max, OuterRef, QuerySet
 
 from catalog.models import Concept, Item, ItemTerm
 from search.library import current_library
@@ -84,6 +84,9 @@ def concepts_of(item: Item) -> list[Concept]:
 
 
 def _counted(concepts: QuerySet[Concept]) -> list[tuple[Concept, int]]:
+    # A level that only sorts others, such as "chordate", is nobody's parent and no item's own word.
+    named = ItemTerm.objects.published().filter(concept=OuterRef("pk"))
+    concepts = concepts.filter(Exists(named) | Exists(Concept.objects.filter(parent=OuterRef("pk"))))
     terms = ItemTerm.objects.published().filter(concept__lineage__in=concepts)
     counts = dict(terms.values_list("concept__lineage").annotate(Count("item", distinct=True)))
     return sorted(((one, counts[one.pk]) for one in concepts if one.pk in counts), key=lambda pair: -pair[1])
