@@ -1,7 +1,9 @@
-"""Label maps over HTTP: which region each pixel of an item or an upload belongs to."""
+"""What the region tools fetch: the label map of an item or an upload, and a sketch to go on painting."""
 
+import cv2
 import numpy as np
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
 from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import cache_control
@@ -46,6 +48,16 @@ def upload_regions(request: HttpRequest, token: str) -> HttpResponse:
     return _label_map(labels, upload.width, upload.height)
 
 
+@require_safe
+@cache_control(private=True, max_age=3600)
+def upload_sketch(request: HttpRequest, token: str) -> HttpResponse:
+    """An upload with its transparency, which its JPEG renditions lack."""
+    upload = get_object_or_404(Upload.objects.live(), token=token)
+    picture = stored_picture(upload.token, upload.width, upload.height)
+    pixels = np.dstack([picture.rgb[..., ::-1], picture.visible * np.uint8(255)])
+    return HttpResponse(cv2.imencode(".png", pixels)[1].tobytes(), content_type="image/png")
+
+
 def _label_map(labels: np.ndarray, width: int, height: int) -> HttpResponse:
     factor = min(LONGEST_SIDE / max(width, height), 1)
     labels = enlarge(labels, max(round(width * factor), 1), max(round(height * factor), 1))
@@ -59,4 +71,5 @@ def _refusal(status: int, field: str, cause: str) -> JsonResponse:
 urlpatterns = [
     path("api/v1/items/<int:id>/regions.png", item_regions, name="item-regions"),
     path("api/v1/uploads/<slug:token>/regions.png", upload_regions, name="upload-regions"),
+    path("uploads/<slug:token>/sketch.png", upload_sketch),
 ]

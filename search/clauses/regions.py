@@ -1,11 +1,12 @@
 """Pictures with regions like those that the searcher points at or paints."""
 
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import ngettext, pgettext
 from rest_framework import serializers
 
 from features.extractors.regions import EXTRACTOR, regions_in
@@ -87,7 +88,14 @@ class RegionsClause(ExampleClause):
         child=RegionMark(), required=False, max_length=MAX_MARKS, help_text="Verdicts on earlier results."
     )
 
+    sketch = serializers.BooleanField(
+        required=False,
+        help_text="Whether the example is painted, so that its flat colors say little of texture. "
+        "By default it is if it has transparent parts, or no texture at all.",
+    )
+
     indexes = tuple(INDEXES.values())
+    controls = "portal/regions/verdicts.html"
 
     def score(self, scope: Scope) -> Hits:
         given, example = self.validated_data, self.example(scope)
@@ -102,7 +110,7 @@ class RegionsClause(ExampleClause):
             _region_under(point, labels, example.box or WHOLE, f"points.{number}")
             for number, point in enumerate(given.get("points", ()))
         ]
-        sketched = is_sketch(labels, regions)
+        sketched = given.get("sketch", is_sketch(labels, regions))
         weights = Weights(**given.get("weights", {}))
         if "setting" not in given.get("weights", {}):
             in_scene = not (sketched or example.box)
@@ -114,11 +122,20 @@ class RegionsClause(ExampleClause):
         # Inside another clause, a poor match here may still be part of the best answer.
         return search_regions(scope, refine(query, marks), complete=self.path != "query")
 
+    @cached_property
+    def qualities(self) -> list[tuple[str, str, str, str]]:
+        """For the controls under a result (figure 2): each field, its letter, and its two verdicts."""
+        return [
+            ("color", pgettext("color", "C"), _("Like this color"), _("Unlike this color")),
+            ("shape", pgettext("shape", "S"), _("Like this shape"), _("Unlike this shape")),
+            ("texture", pgettext("texture", "T"), _("Like this texture"), _("Unlike this texture")),
+        ]
+
     def summary(self) -> str:
         points, marks = (len(self.validated_data.get(name, ())) for name in ("points", "feedback"))
-        asked = _("Regions like these")
+        asked = _("Like this sketch") if self.validated_data.get("sketch") else _("Regions like these")
         if points:
-            asked = ngettext("A region like this", "Regions like these %(count)d", points) % {"count": points}
+            asked = ngettext("Like %(count)d region", "Like %(count)d regions", points) % {"count": points}
         if not marks:
             return asked
         return ngettext(

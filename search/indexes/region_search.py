@@ -11,10 +11,10 @@ from features.vision.regions.query import Query, answer, best_first
 from search.calibration import calibrate
 from search.hits import Hits
 from search.indexes import region_trees
+from search.indexes.region_trees import SHORTLIST
 from search.indexes.segment import Segment
 from search.library import Scope
 
-SHORTLIST = 1000  # pictures that a tree gives for each part of a query
 SEARCHED_PARTS = 4  # the largest parts of a complex query are searched for; all are then put together
 SAMPLE = 400  # pictures that scores are calibrated against
 TYPICAL_DISTANCE = 0.7
