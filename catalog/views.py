@@ -24,10 +24,12 @@ def still(request: HttpRequest, item_id: int, position: int, size: str) -> HttpR
     # Asking for the user costs a session look-up, which a published thumbnail can do without.
     if state != State.PUBLISHED and not Item.objects.visible_to(request.user).filter(pk=item_id).exists():
         raise Http404
-    return rendition_response(request, key, size)
+    return rendition_response(request, key, size, is_public=state == State.PUBLISHED)
 
 
-def rendition_response(request: HttpRequest, key: str, size: str) -> HttpResponseBase:
+def rendition_response(
+    request: HttpRequest, key: str, size: str, is_public: bool = False
+) -> HttpResponseBase:
     if size not in SIZES:
         raise Http404
     etag = f'"{key}"'
@@ -38,10 +40,9 @@ def rendition_response(request: HttpRequest, key: str, size: str) -> HttpRespons
     except FileNotFoundError:
         raise Http404 from None
     response["ETag"] = etag
-    # Private, so that no shared cache goes on serving an item after its withdrawal.
-    # A URL that carries a version changes with its picture.
-    lasting = "max-age=31536000, immutable" if "v" in request.GET else "no-cache"
-    response["Cache-Control"] = f"private, {lasting}"
+    # A URL that carries a version changes with its item. Any other is checked with the server at each use.
+    is_lasting = is_public and "v" in request.GET
+    response["Cache-Control"] = "public, max-age=31536000, immutable" if is_lasting else "private, no-cache"
     return response
 
 

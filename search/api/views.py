@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from django.conf import settings
-from django.core.exceptions import RequestDataTooBig
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from rest_framework import serializers
@@ -11,26 +9,14 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
-from rest_framework.views import APIView
 
 from catalog.models import Item
+from search.api.endpoint import Endpoint
 from search.api.representation import answer_json, items_json
 from search.clauses.fields import MAX_ID, Strict
-from search.clauses.logic import ClauseField
-from search.engine import MAX_LIMIT, parse_query, search
+from search.engine import MAX_LIMIT
+from search.request import SearchRequest, answer_request  # noqa: F401
 from search.uploads import check_example_size, decode_example, keep_upload
-
-
-class Endpoint(APIView):
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        # Refused by its header, before any of the body is read.
-        if int(request.META.get("CONTENT_LENGTH") or 0) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
-            raise RequestDataTooBig
-        super().initial(request, *args, **kwargs)
-
-    @property
-    def origin(self) -> str:
-        return f"{self.request.scheme}://{self.request.get_host()}"
 
 
 class ItemsRequest(Strict):
@@ -61,20 +47,10 @@ class OneItem(Endpoint):
         return Response(items_json([get_object_or_404(Item.objects.published(), pk=id)], self.origin)[0])
 
 
-class SearchRequest(Strict):
-    query = ClauseField()
-    limit = serializers.IntegerField(default=20, min_value=1, max_value=MAX_LIMIT)
-    offset = serializers.IntegerField(default=0, min_value=0, max_value=2**31)
-
-
 class Search(Endpoint):
     def post(self, request: Request) -> Response:
         """Search the published items. Results come best first."""
-        asked = SearchRequest(data=request.data)
-        asked.check()
-        given = asked.validated_data
-        answer = search(parse_query(given["query"]), given["limit"], given["offset"])
-        return Response(answer_json(answer, self.origin))
+        return Response(answer_json(answer_request(request.data), self.origin))
 
 
 class UploadRequest(Strict):
