@@ -1,0 +1,72 @@
+import re
+import signal
+import socket
+import subprocess
+import sys
+import time
+
+import httpx
+import psutil
+import pytest
+
+from tests.conftest import ROOT
+from tests.library import as_base64, encoded, sample
+
+HEAVY = ("cv2", "numba", "scipy", "skimage", "av", "scrapy", "nltk", "torch", "faiss", "rtree")
+
+
+def eventually(check, seconds=300):
+    deadline = time.monotonic() + seconds
+    while not check():
+        assert time.monotonic() < deadline
+        time.sleep(0.3)
+
+
+def test_serve_ingests_a_folder_in_the_background_and_stops_whole(library, tmp_path):
+    (tmp_path / "cat.png").write_bytes(encoded(sample("chelsea.png")))
+    command = [sys.executable, ROOT / "manage.py", "serve", tmp_path, "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            url = re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
+            http = httpx.Client(base_url=url, timeout=300, trust_env=False)
+            assert http.get(server.stdout.readline().split()[-1]).status_code == 200
+            assert (
+                http.get("/healthz").status_code == http.get("/static/portal/portal.css").status_code == 200
+            )
+            query = {"query": {"type": "similar", "image": as_base64(sample("chelsea.png", 100))}}
+            eventually(lambda: http.post("/api/v1/search/", json=query).json()["count"])
+            family = psutil.Process(server.pid).children(recursive=True)
+        finally:
+            server.send_signal(signal.SIGTERM)
+    assert server.returncode == 0
+
+    def is_gone(process):
+        try:
+            return process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    eventually(lambda: all(map(is_gone, family)), seconds=30)
+
+
+def test_a_port_in_use_is_named(cbird):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = cbird("serve", "--port", taken.getsockname()[1])
+    assert done.returncode == 1
+    assert "Cannot listen" in done.stderr
+
+
+def test_the_first_command_creates_a_private_library(cbird, tmp_path):
+    home = tmp_path / "new" / "library"
+    assert cbird("search", "anything", CBIRD_HOME=str(home)).stdout == "Nothing found.\n"
+    assert (home / "secret-key").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["search", "dog"]])
+def test_help_and_word_search_import_nothing_heavy(cbird, library, arguments):
+    library.add(title="Two beagles")
+    done = cbird(*arguments, PYTHONPROFILEIMPORTTIME="1")
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "django" in imported
+    assert imported.isdisjoint(HEAVY)
+    assert done.returncode == 0
