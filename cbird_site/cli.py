@@ -5,7 +5,16 @@ import sys
 
 # Work is spread over processes, so each keeps to one thread; that also makes them safe to fork.
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
-NEED_NO_TABLES = {"help", "version", "--version", "check", "makemigrations", "migrate", "showmigrations"}
+NEED_NO_TABLES = {
+    "help",
+    "version",
+    "--version",
+    "check",
+    "makemigrations",
+    "migrate",
+    "showmigrations",
+    "restore",
+}
 
 
 def main() -> None:
@@ -16,6 +25,7 @@ def main() -> None:
     import django
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line
+    from django.db import DatabaseError
 
     from cbird_site.home import migrate
 
@@ -27,5 +37,9 @@ def main() -> None:
         execute_from_command_line(["cbird", *arguments])
     except ImproperlyConfigured as error:
         sys.exit(f"cbird: {error}")
+    except DatabaseError as error:
+        sys.exit(
+            f"cbird: the library's database cannot be used ({error}). If it is damaged, restore a backup."
+        )
     except KeyboardInterrupt:
         sys.exit(130)

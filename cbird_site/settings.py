@@ -12,6 +12,10 @@ env = environ.Env()
 
 CBIRD_HOME = Path(env.str("CBIRD_HOME", "") or user_data_path("cbird")).expanduser().resolve()
 CBIRD_NAME = env.str("CBIRD_NAME", "C-BIRD")
+# OAI-PMH gives this address to harvesters.
+CBIRD_EMAIL = env.str("CBIRD_EMAIL", "librarian@example.invalid")
+# Days between scheduled integrity checks, or 0 for none.
+CBIRD_VERIFY_DAYS = env.int("CBIRD_VERIFY_DAYS", 7)
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 CBIRD_WORKERS = env.int("CBIRD_WORKERS", CORES)
 CBIRD_INDEXES = CBIRD_HOME / "indexes"

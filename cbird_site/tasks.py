@@ -10,6 +10,7 @@ CATCH_UP = "cbird_site.tasks.catch_up"
 SCHEDULES = {
     "Catch up": (CATCH_UP, 1),
     "Start due crawls": ("crawler.tasks.start_due_crawls", 1),
+    "Resume batches": ("catalog.curation.batches.resume", 1),
     "Prepare scans for zooming": ("catalog.iiif.building.build_for_scans", 5),
 }
 
@@ -26,6 +27,7 @@ def wake_workers(**_: Any) -> None:
 def catch_up() -> None:
     """One catch-up runs on a machine, since it uses every core, and one more may wait to follow it."""
     from cbird_site import work
+    from features.video.pending import cut_pending
     from search.uploads import delete_expired_uploads
 
     running = FileLock(settings.CBIRD_HOME / "catch-up.lock")
@@ -35,10 +37,12 @@ def catch_up() -> None:
     except Timeout:
         return
     try:
-        work.catch_up(settings.CBIRD_WORKERS)
+        work.describe_and_index(settings.CBIRD_WORKERS)
         delete_expired_uploads()
     finally:
         running.release()
+    # Outside the lock, so that pictures do not wait behind a film. New shots queue the next catch-up.
+    cut_pending(settings.CBIRD_WORKERS, wait=False)
 
 
 def install_schedules() -> None:

@@ -6,10 +6,12 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
+from catalog import rights
 from catalog.dates import Period, parse_period
 from catalog.models import Collection, Concept, Item, ItemTerm, Media
 from catalog.words.folding import fold
 from search.clauses.base import Clause, Kind
+from search.clauses.fields import ItemId
 from search.hits import Hits
 from search.library import Scope
 
@@ -31,6 +33,7 @@ class Filter(Clause):
 
     collection = serializers.CharField(required=False, max_length=200, help_text="A collection's name or id.")
     media = serializers.ChoiceField(Media.values, required=False)
+    video = ItemId(required=False, help_text="A shot's id, for all the shots of its video.")
     date_from = PeriodField(
         required=False, max_length=100, help_text="Items that may date from then or later."
     )
@@ -60,23 +63,30 @@ class Filter(Clause):
     def conditions(self) -> list[Q]:
         given, conditions = self.validated_data, []
         if "collection" in given:
-            conditions.append(Q(collections=Collection.objects.named(given["collection"]) or 0))
+            collection = Collection.objects.named(given["collection"])
+            conditions.append(Q(pk__in=Item.objects.in_collection(collection) if collection else []))
         if "media" in given:
             conditions.append(Q(original__media=given["media"]))
+        if "video" in given:
+            conditions.append(Q(original__items=given["video"]))
         if "date_from" in given:
             conditions.append(Q(latest__gte=given["date_from"].earliest))
         if "date_to" in given:
             conditions.append(Q(earliest__lte=given["date_to"].latest))
         for name in given.keys() & {"creator", "rights"}:
-            part = {f"text__folded_{name}__contains": fold(given[name])}
-            conditions.append(Q(**({name: given[name]} if given["exact"] else part)))
+            part = Q(**{f"text__folded_{name}__contains": fold(given[name])})
+            if name == "rights":
+                part |= rights.condition(given[name])
+            conditions.append(Q(**{name: given[name]}) if given["exact"] else part)
         if "concept" in given:
             terms = ItemTerm.objects.under(Concept.objects.called(given["concept"]))
             conditions.append(Q(pk__in=terms.values("item")))
         return conditions
 
     def summary(self) -> str:
-        given = self.initial_data
+        given = dict(self.initial_data)
+        if "rights" in given:
+            given["rights"] = rights.label(given["rights"])
         phrases = {
             "collection": _("In %s"),
             "date_from": _("From %s"),
@@ -88,6 +98,9 @@ class Filter(Clause):
         if "concept" in given:
             named = Concept.objects.filter(name=given["concept"]).public().first()
             parts.append(_("Concept: %s") % (named or given["concept"]))
+        if "video" in given:
+            shot = Item.objects.published().filter(pk=given["video"]).first()
+            parts.append(_("Shots of %s") % (shot or given["video"]))
         if "media" in given:
             parts.append(_("Videos") if given["media"] == Media.VIDEO else _("Pictures"))
         return ", ".join(parts) or _("Everything")

@@ -1,6 +1,6 @@
 """Ways to narrow a search, each with the number of results that it would leave."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,10 +10,13 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from catalog.models import Item, Media
-from search.engine import parse_query, search
+from catalog import rights
+from catalog.models import Collection, Item, Media
+from catalog.models.items import ItemQuerySet
+from search.engine import search
 from search.errors import BadQuery
 from search.portal.state import SearchState
+from search.portal.videos import OnePerVideo
 from search.selection import among
 
 MOST_VALUES = 8
@@ -33,7 +36,7 @@ def facets(request: HttpRequest) -> HttpResponse:
     """A page of its own without JavaScript; otherwise the results page fetches it when asked."""
     try:
         state = SearchState.parse(request.GET)
-        found = search(parse_query(state.query()), limit=0, sort=state.sort).found
+        found = search(OnePerVideo(state), limit=0, sort=state.sort).found
     except BadQuery as error:
         return render(request, "portal/facets.html", {"fault": error.cause}, status=400)
     items = among(Item.objects.order_by(), found)
@@ -41,7 +44,7 @@ def facets(request: HttpRequest) -> HttpResponse:
         _("Collection"): _collections(items),
         _("Date"): _periods(items),
         _("Creator"): _texts(items, "creator"),
-        _("Rights"): _texts(items, "rights"),
+        _("Rights"): _texts(items, "rights", rights.label),
         _("Kind"): _media(items),
     }
     shown = []
@@ -61,12 +64,15 @@ def _commonest(items: QuerySet[Item], field: str) -> list[tuple[Any, int]]:
     return list(counted.order_by("-count", field)[:MOST_VALUES])
 
 
-def _collections(items: QuerySet[Item]) -> Iterator[Value]:
-    return ((name, {"collection": name}, count) for name, count in _commonest(items, "collections__name"))
+def _collections(items: ItemQuerySet) -> Iterator[Value]:
+    names = [name for name, _count in _commonest(items, "collections__name")]
+    # A collection counts the items of those inside it too, as the filter does.
+    for collection in Collection.objects.filter(Q(name__in=names) | Q(children__name__in=names)).distinct():
+        yield collection.name, {"collection": collection.name}, items.in_collection(collection).count()
 
 
-def _texts(items: QuerySet[Item], field: str) -> Iterator[Value]:
-    return ((text, {field: text, "exact": True}, count) for text, count in _commonest(items, field))
+def _texts(items: QuerySet[Item], field: str, label: Callable[[str], str] = str) -> Iterator[Value]:
+    return ((label(text), {field: text, "exact": True}, count) for text, count in _commonest(items, field))
 
 
 def _media(items: QuerySet[Item]) -> Iterator[Value]:

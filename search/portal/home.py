@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
-from django.db.models import Count, Q
+from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from django.views.decorators.http import require_safe
 
-from catalog.models import Collection, Item, State
-from search.engine import parse_query, search
+from catalog.models import Collection, Item
 from search.library import Scope, current_library
 from search.portal.palettes import item_palette, library_palette, palette_url
 from search.portal.progress import indexing
@@ -47,8 +47,8 @@ def home(request: HttpRequest) -> HttpResponse:
         "indexing": indexing(),
         "tiles": item_tiles(items[:FEATURED]),
         "palette": library_palette(scope),
-        "ideas": _ideas(scope, items[-4:]),
-        "collections": _collections(),
+        "ideas": _ideas(scope, items[::-1]),
+        "collections": cache.get_or_set(f"collections:{scope.library.version}", _collections, timeout=60),
     }
     return render(request, "portal/home.html", context)
 
@@ -57,27 +57,27 @@ def _ideas(scope: Scope, items: list[Item]) -> list[Card]:
     """Searches that show what the library can do, each starting from one of its own pictures."""
     if len(items) < 4:
         return []
-    first, second, third, fourth = items
+    first, second, third, *others = items
     cards = [
         Card(_("Pictures that look like this"), str(first), search_url(type="similar", item=first.pk), first),
         Card(_("Laid out like this"), str(second), search_url(type="color_layout", item=second.pk), second),
         Card(_("With this texture"), str(third), search_url(type="texture", item=third.pk), third),
     ]
-    if palette := item_palette(scope, fourth.pk):
-        cards.insert(1, Card(_("In these colors"), str(fourth), palette_url(palette), fourth))
+    palettes = {item: item_palette(scope, item.pk) for item in others}
+    vivid = max(others, key=lambda item: sum(swatch.chroma * swatch.share for swatch in palettes[item]))
+    if palettes[vivid]:
+        cards.insert(1, Card(_("In these colors"), str(vivid), palette_url(palettes[vivid]), vivid))
     return cards
 
 
 def _collections() -> list[Card]:
-    published = Q(items__state=State.PUBLISHED)
-    counted = Collection.objects.annotate(count=Count("items", filter=published))
-    largest = list(
-        counted.filter(count__gt=0).order_by("-count")[:MOST_COLLECTIONS].values_list("name", flat=True)
-    )
+    """The largest of the collections that are part of no other."""
     cards = []
-    for name in largest:
-        answer = search(parse_query({"type": "filter", "collection": name}), limit=1)
-        if answer.results:
-            url = search_url(type="filter", collection=name)
-            cards.append(Card(name, f"{answer.count:,}", url, answer.results[0].item))
-    return cards
+    for collection in Collection.objects.filter(parent=None):
+        items = Item.objects.published().in_collection(collection)
+        if cover := items.first():
+            count = items.count()
+            size = ngettext("%s picture", "%s pictures", count) % f"{count:,}"
+            url = search_url(type="filter", collection=collection.name)
+            cards.append((count, Card(collection.name, size, url, cover)))
+    return [card for _count, card in sorted(cards, key=lambda pair: -pair[0])[:MOST_COLLECTIONS]]

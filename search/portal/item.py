@@ -5,12 +5,12 @@ from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import capfirst
 from django.views.decorators.http import require_safe
 
-from catalog.models import Item, State
+from catalog.models import Item, State, Tombstone
 from catalog.models.keywords import keywords_of
 from catalog.records import DUBLIN_CORE
 from search.clauses import CLAUSES
@@ -28,7 +28,10 @@ SET_APART = {"title", "creator", "date", "description", "rights"}
 
 @require_safe
 def item_page(request: HttpRequest, item_id: int) -> HttpResponse:
-    item = get_object_or_404(Item.objects.visible_to(request.user), pk=item_id)
+    item = Item.objects.visible_to(request.user).filter(pk=item_id).first()
+    if item is None:
+        is_gone = Tombstone.objects.filter(item_id=item_id).exists()
+        return render(request, "404.html", {"is_gone": is_gone}, status=410 if is_gone else 404)
     is_public = item.state == State.PUBLISHED
     keywords = keywords_of([item.pk])[item.pk]
     palette = item_palette(Scope.of(current_library()), item.pk)

@@ -22,6 +22,11 @@ class Swatch:
     share: float
 
     @property
+    def chroma(self) -> int:
+        channels = bytes.fromhex(self.color[1:])
+        return max(channels) - min(channels)
+
+    @property
     def url(self) -> str:
         return palette_url([Swatch(self.color, 0.5)])
 

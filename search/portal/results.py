@@ -8,13 +8,14 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from search.clauses.base import Kind
-from search.engine import MAX_LIMIT, Sort, parse_query, search
+from search.engine import MAX_LIMIT, Sort, search
 from search.errors import BadQuery
 from search.portal.chips import ShownChip, shown_chips
 from search.portal.progress import indexing
 from search.portal.state import SearchState
 from search.portal.tiles import result_tiles
 from search.portal.tools import TOOLS
+from search.portal.videos import OnePerVideo
 
 PAGE = 40
 
@@ -36,7 +37,7 @@ def results(request: HttpRequest) -> HttpResponse:
     try:
         state = context["state"] = SearchState.parse(request.GET)
         chips = context["chips"] = shown_chips(state)
-        clause = parse_query(state.query())
+        clause = OnePerVideo(state)
         answer = search(clause, pages * PAGE, (page - 1) * PAGE, sort=state.sort)
     except BadQuery as error:
         return render(request, "portal/results.html", {**context, "fault": error.cause}, status=400)
@@ -46,7 +47,7 @@ def results(request: HttpRequest) -> HttpResponse:
         "answer": answer,
         "count": f"{answer.count:,}",
         "ranks_all": clause.kind == Kind.GRADED and state.sort == Sort.RELEVANCE,
-        "tiles": result_tiles(answer.results, chips, scored=clause.kind != Kind.SET),
+        "tiles": result_tiles(answer.results, chips, clause.kind != Kind.SET, clause.other_moments),
         "next_url": state.url(page=following) if (following - 1) * PAGE < answer.count else "",
         "previous_url": state.url(page=page - 1) if page > 1 else "",
         "pages": pages,
@@ -69,7 +70,7 @@ def _looser(state: SearchState, chips: list[ShownChip]) -> list[Looser]:
     found = []
     for dropped, other in candidates:
         try:
-            count = search(parse_query(other.query()), limit=0, sort=other.sort).count
+            count = search(OnePerVideo(other), limit=0, sort=other.sort).count
         except BadQuery:
             continue
         if count:

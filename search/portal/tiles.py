@@ -3,7 +3,7 @@
 They are written here rather than in a template, which would cost a results page several times its search.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
 
 from django.template.loader import get_template
@@ -16,6 +16,7 @@ from features.vision.geometry import Match
 from search.engine import Result
 from search.portal.chips import ShownChip
 from search.portal.state import search_url
+from search.portal.videos import moment_url, time_badge
 
 # A tile is never narrower or wider than this, in hundredths of its height; such pictures get margins instead.
 NARROWEST, WIDEST = 50, 330
@@ -29,7 +30,10 @@ def item_tiles(items: Iterable[Item]) -> SafeString:
 
 
 def result_tiles(
-    results: Sequence[Result], chips: Sequence[ShownChip] = (), scored: bool = False
+    results: Sequence[Result],
+    chips: Sequence[ShownChip] = (),
+    scored: bool = False,
+    other_moments: Callable[[Item], str] = lambda shot: "",
 ) -> SafeString:
     """`scored` shows each result's percentage, and why it matched."""
     controls = [
@@ -42,11 +46,11 @@ def result_tiles(
         item, title = result.item, escape(str(result.item))
         under = "".join(template.render({"result": result, "chip": chip}) for chip, template in controls)
         tiles.append(
-            f'<li class="tile {ratio_classes(item)}"><a class="picture" href="{item.get_absolute_url()}">'
-            f"{_image(result, eager=number < EAGER)}{_outlines(item, result.matches)}"
+            f'<li class="tile {ratio_classes(item)}"><a class="picture" href="{moment_url(item, result.frame)}">'
+            f"{_image(result, eager=number < EAGER)}{_outlines(item, result.matches)}{time_badge(result)}"
             f'<span class="title">{title}</span></a>'
             f'<p class="byline">{escape(" · ".join(filter(None, (item.creator, item.date))))}</p>'
-            f"{_why(result, names) if scored else ''}{under}"
+            f"{_why(result, names) if scored else ''}{under}{other_moments(item)}"
             f'<a class="more-like" href="{more_url.replace("%22ID%22", str(item.pk))}" rel="nofollow" '
             f'title="{more_label}" aria-label="{more_label}: {title}"></a></li>'
         )

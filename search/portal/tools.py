@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import Exists, OuterRef
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.functional import Promise
@@ -43,7 +44,14 @@ def _likenesses() -> dict[str, Any]:
 
 
 def _collections() -> dict[str, Any]:
-    return {"collections": Collection.objects.filter(items__in=Item.objects.published()).distinct()}
+    """Those with something on show, in them or in a part of them."""
+    shown = Item.objects.published().filter(collections=OuterRef("pk"))
+    wanted = set(Collection.objects.filter(Exists(shown)).values_list("pk", flat=True))
+    tree = [collection for collection, _depth in Collection.objects.tree()]
+    for collection in reversed(tree):
+        if collection.pk in wanted and collection.parent_id:
+            wanted.add(collection.parent_id)
+    return {"collections": [collection for collection in tree if collection.pk in wanted]}
 
 
 def _by_example(clause: Mapping[str, Any]) -> bool:
@@ -55,6 +63,12 @@ TOOLS = (
     Tool("colors", _("Colors"), lambda clause: clause["type"] == "color_amounts"),
     Tool("layout", _("Layout"), lambda clause: clause["type"] == "color_layout" and "cells" in clause),
     Tool("texture", _("Texture"), lambda clause: clause["type"] == "texture" and "cells" in clause),
+    Tool("sketch", _("Sketch"), lambda clause: bool(clause.get("sketch")) and "upload" in clause),
+    Tool(
+        "regions",
+        _("Regions"),
+        lambda clause: clause["type"] == "regions" and {"box", "image"}.isdisjoint(clause),
+    ),
     Tool("filter", _("Filter"), lambda clause: clause["type"] == "filter", _collections),
 )
 

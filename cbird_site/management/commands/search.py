@@ -27,9 +27,8 @@ class Command(LibraryCommand):
         self, *args: Any, words: list[str], query: Path | None, like: Path | None, **options: Any
     ) -> None:
         from search.api.representation import answer_json
-        from search.api.views import SearchRequest
-        from search.engine import parse_query, search
         from search.errors import BadQuery
+        from search.request import answer_request
 
         request = _request_in(query) if query else {}
         clauses = [request["query"]] if query else []
@@ -43,10 +42,7 @@ class Command(LibraryCommand):
         if options["limit"]:
             request["limit"] = options["limit"]
         try:
-            asked = SearchRequest(data=request)
-            asked.check()
-            given = asked.validated_data
-            answer = search(parse_query(given["query"]), given["limit"], given["offset"])
+            answer = answer_request(request)
         except BadQuery as error:
             raise CommandError(
                 f"{like}: {error.cause}" if like and error.field.endswith(".image") else error

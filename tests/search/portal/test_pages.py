@@ -1,0 +1,91 @@
+import json
+import re
+from datetime import timedelta
+from urllib.parse import urlsplit
+
+from django.db import connection
+from django.http import QueryDict
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+from hypothesis import given
+from hypothesis import strategies as st
+
+from catalog.models import Item, State, Tombstone
+from search.models import Upload
+from search.portal.state import Chip, SearchState
+from tests.library import encoded, plain
+
+chips = st.builds(
+    Chip,
+    st.dictionaries(st.text(), st.text() | st.integers()),
+    st.sampled_from([0.5, 1, 2]),
+    st.booleans(),
+    st.booleans(),
+)
+
+
+@given(st.from_regex(r"([\w&+#%]+( [\w\"]+)?)?", fullmatch=True), st.lists(chips, max_size=4))
+def test_a_search_survives_its_url(words, chips):
+    state = SearchState(words, tuple(chips))
+    assert SearchState.parse(QueryDict(urlsplit(state.url()).query)) == state
+
+
+def test_a_mangled_link_gets_a_message(library, client):
+    for parameters in ({"s": "abc"}, {"clause": "[1"}, {"clause": "{}"}, {"clause": "{}", "edit": "7"}):
+        for path in ("/search/", "/search/facets/"):
+            assert client.get(path, parameters).status_code == 400
+
+
+def test_a_results_page_makes_as_many_queries_for_forty_results_as_for_one(library, client):
+    def queries():
+        client.get("/search/?q=boat")
+        with CaptureQueriesContext(connection) as captured:
+            client.get("/search/?q=boat")
+        return len(captured)
+
+    library.add(title="boat")
+    few = queries()
+    for _ in range(40):
+        library.add(title="boat")
+    assert queries() == few
+
+
+def test_a_records_text_stays_text(library, client):
+    text = '</script><img src=x onerror="alert(1)">'
+    item = library.add(
+        title=text, creator=text, description=text, rights=text, page_url="javascript:alert(1)"
+    )
+    for url in ("/", "/search/", "/search/facets/", item.get_absolute_url()):
+        page = client.get(url).text
+        assert "<img src=x" not in page
+        assert 'href="javascript' not in page
+    assert json.loads(re.search(r'ld\+json">(.*?)</script>', page)[1])["name"] == text
+
+
+def test_a_withdrawn_item_is_on_no_page(gallery, client):
+    item = gallery["Tabby cat"]
+    urls = ("/", "/search/", "/sitemap-items.xml", gallery["Fence"].get_absolute_url())
+    assert all(item.get_absolute_url() in client.get(url).text for url in urls)
+    Item.objects.filter(pk=item.pk).update(state=State.WITHDRAWN)
+    assert not any(item.get_absolute_url() in client.get(url).text for url in urls)
+    assert (
+        client.get(item.get_absolute_url()).status_code == client.get(item.thumbnail_url).status_code == 404
+    )
+    Tombstone.objects.create(item_id=item.pk, name="private name", reason="private reason")
+    gone = client.get(item.get_absolute_url())
+    assert (gone.status_code, "private" in gone.text) == (410, False)
+
+
+def test_an_empty_library_and_one_that_is_indexing_say_so(library, client):
+    assert "cbird ingest FOLDER" in client.get("/").text
+    library.add()
+    client.get("/")
+    assert "<progress" in client.get("/search/?q=nothing").text
+
+
+def test_an_upload_expires(library, client):
+    token = client.post("/api/v1/uploads/", encoded(plain("red")), content_type="image/png").json()["upload"]
+    assert client.get(f"/uploads/{token}/preview.jpg").status_code == 200
+    Upload.objects.update(added=timezone.now() - timedelta(days=2))
+    assert client.get(f"/uploads/{token}/preview.jpg").status_code == 404
+    assert "expired" in library.refusal({"type": "similar", "upload": token})[1]
