@@ -1,0 +1,1 @@
+"""Checking a library, copying it, and bringing it back."""
