@@ -140,6 +140,18 @@ class Splicer:
                         cv2.putText(frame, line, (40, y), cv2.FONT_HERSHEY_SIMPLEX, 0.55, (255, 255, 255), 2)
             yield Piece(frames)
 
+    def passers_by(self) -> Iterator[Piece]:
+        """In each shot, a dark figure crosses close to the lens in about half a second."""
+        for frames in self._excerpts(30, 45):
+            radius, color = int(self.random.uniform(0.15, 0.4) * WIDTH), self.random.uniform(10, 90, 3)
+            places = np.linspace(-radius, WIDTH + radius, self.random.integers(8, 16))
+            for frame, x in zip(frames[5:], places, strict=False):
+                figure = np.zeros((HEIGHT, WIDTH), np.float32)
+                cv2.ellipse(figure, (int(x), HEIGHT * 2 // 3), (radius, HEIGHT), 0, 0, 360, (1,), cv2.FILLED)
+                cover = cv2.blur(figure, (25, 5))[..., None]
+                frame[:] = _bytes(frame * (1 - cover) + color * cover)
+            yield Piece(frames)
+
     def fades(self) -> Iterator[Piece]:
         """Through black, or now and then white."""
 

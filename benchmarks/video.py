@@ -20,7 +20,7 @@ from features.video.cutting import find_shots
 TOLERANCE = 0.1
 SEED, SHOTS = 2027, 41
 HARDER = ("jump_cuts", "darkened", "graded_alike", "very_short", "fast_pans", "flashes")
-FURTHER = ("light_changes", "repeated_frames", "subtitles", "fades", "dissolves")
+FURTHER = ("light_changes", "repeated_frames", "subtitles", "fades", "dissolves", "passers_by")
 ROUNDS = 5
 
 

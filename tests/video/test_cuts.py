@@ -89,6 +89,14 @@ def test_a_cut_between_fast_pans_is_found():
     assert cuts_in(shot("astronaut", speed=24) + shot("coffee", speed=24)) == [25]
 
 
+@pytest.mark.parametrize("scene", SCENES)
+def test_something_that_crosses_close_to_the_lens_is_no_cut(scene):
+    frames = shot(scene, 40)
+    for frame, left in zip(frames[15:], range(-110, WIDTH, 35), strict=False):
+        frame[:, max(left, 0) : left + 110] = (60, 20, 70)
+    assert cuts_in(frames) == []
+
+
 def test_a_jump_cut_is_found():
     assert cuts_in(shot("astronaut") + shot("astronaut", start=50)) == [25]
 

@@ -9,12 +9,19 @@ from features.vision.cuts.comparison import (
     displacement,
     moved_cells,
     one_sidedness,
+    unchanged_share,
 )
 from features.vision.cuts.footage import Footage
 
 # Frames further apart than this show different scenes, unless their neighbors are nearly as far apart.
 NEW_SCENE = 0.45
 ABOVE_MOTION = 0.18
+# Shots of one set are nearer than that. Their cut counts if it is this many times the steps around it.
+SIMILAR_SCENE = 0.35
+SIMILAR_RATIO = 2.0
+# Amid motion this fast, a frame that leaves this share of the picture as it was is no cut.
+BUSY = 0.2
+LEFT_AS_IT_WAS = 0.3
 # A step is looked into if it is this many times the steps around it, or so large that it may hide a cut.
 SUSPECT_RATIO = 1.5
 SMALLEST_STEP = 0.04
@@ -63,6 +70,8 @@ def _is_cut(footage: Footage, index: int) -> bool:
         return _is_new_scene(footage, index)
     usual = _usual_step(footage, index)
     if step >= min(SUSPECT_RATIO * usual, FAST_STEP) and _is_new_scene(footage, index):
+        return not _is_something_passing(footage, index)
+    if step >= SIMILAR_RATIO * usual and _is_similar_scene(footage, index):
         return True
     return step >= JUMP_RATIO * usual and _is_jump(footage, index)
 
@@ -70,6 +79,33 @@ def _is_cut(footage: Footage, index: int) -> bool:
 def _is_new_scene(footage: Footage, index: int) -> bool:
     change = footage.distance(index - 1, index)
     return change > NEW_SCENE and change > _usual_distance(footage, index) + ABOVE_MOTION
+
+
+def _is_similar_scene(footage: Footage, index: int) -> bool:
+    """A smaller change counts if no light made it, it lasts, and it dwarfs the motion on both sides."""
+    change = footage.distance(index - 1, index)
+    if change <= SIMILAR_SCENE or not 2 <= index < len(footage) - 1:
+        return False
+    return (
+        one_sidedness(*footage.frames[index - 1 : index + 1]) <= LIGHT_ONE_SIDEDNESS
+        and footage.distance(index - 2, index + 1) > SIMILAR_SCENE
+        and change > JUMP_RATIO * max(_distances_beside(footage, index))
+    )
+
+
+def _is_something_passing(footage: Footage, index: int) -> bool:
+    """What crosses close to the lens hides more of the scene in each frame, and leaves the rest alone."""
+    if not 2 <= index < len(footage) - 1 or min(_distances_beside(footage, index)) < BUSY:
+        return False
+    if unchanged_share(*footage.frames[index - 1 : index + 1]) > LEFT_AS_IT_WAS:
+        return True
+    time = footage.times[index]
+    before, after = footage.times.searchsorted((time - NEIGHBORHOOD, time + NEIGHBORHOOD)).tolist()
+    return footage.distance(min(before, index - 1), after - 1) < SIMILAR_SCENE
+
+
+def _distances_beside(footage: Footage, index: int) -> tuple[float, float]:
+    return footage.distance(index - 2, index - 1), footage.distance(index, index + 1)
 
 
 def _is_jump(footage: Footage, index: int) -> bool:

@@ -40,6 +40,13 @@ def one_sidedness(before: np.ndarray, after: np.ndarray) -> float:
     return float(np.abs(change.sum(axis=(1, 2))).sum() / max(np.abs(change).sum(), 1))
 
 
+def unchanged_share(before: np.ndarray, after: np.ndarray) -> float:
+    """The share of the picture that hardly changed. Bars and deep shadow are left out, since all shots have them."""
+    change, level = cv2.absdiff(before, after).max(axis=0), cv2.max(before, after).max(axis=0)
+    change = change[level >= level.mean() / 3]
+    return float((change < change.mean() / 6).mean())
+
+
 def displacement(before: np.ndarray, after: np.ndarray) -> float:
     """How far edges left their places, whatever the light: 0 if none did, about 1 if all did."""
     first, second = map(_edges, _without_bars(before, after))
