@@ -5,8 +5,11 @@ from collections.abc import Collection, Iterable
 from django.db.models import Exists, OuterRef, QuerySet
 from more_itertools import chunked
 
+from catalog.models.curation import BarredAddress
 from crawler.fetching.visits import Kind, Version, Visit
+from crawler.history import Ending
 from crawler.models import CrawlRun, Limit, Resource, Sighting
+from crawler.reasons import Reason
 
 BATCH = 500
 REMEMBERED_URLS = 20_000
@@ -99,16 +102,22 @@ class Frontier:
             return []
         return list(waiting.filter(turn=turn).exclude(pk__in=under_way).order_by("pk")[:count])
 
-    def sift(self, resources: list[Resource]) -> tuple[list[Resource], list[Resource]]:
-        """Those to visit, and those withheld: a sitemap may name a picture whose page says noindex."""
-        files = [resource.pk for resource in resources if Kind(resource.kind).is_file]
+    def sift(self, resources: list[Resource]) -> tuple[list[Resource], list[Ending]]:
+        """Those to visit, and the endings of those that must not even be requested."""
+        files = [resource for resource in resources if Kind(resource.kind).is_file]
+        reasons = dict.fromkeys(self._withheld(files), Reason.NOINDEX)
+        reasons |= dict.fromkeys(_taken_down(files), Reason.DELETED)
+        wanted = [resource for resource in resources if resource.pk not in reasons]
+        return wanted, [Ending(file, reasons[file.pk]) for file in files if file.pk in reasons]
+
+    def _withheld(self, files: list[Resource]) -> Iterable[int]:
+        """A sitemap may name a picture whose page says noindex."""
         withholding = self.resources.filter(kind=Kind.PAGE, url=OuterRef("page_url"), outline__withholds=True)
         sightings = Sighting.objects.filter(
             ~Exists(withholding), file=OuterRef("pk"), last_seen__gte=self.run.started
         )
-        withheld = set(Resource.objects.filter(~Exists(sightings), pk__in=files).values_list("pk", flat=True))
-        wanted = [resource for resource in resources if resource.pk not in withheld]
-        return wanted, [resource for resource in resources if resource.pk in withheld]
+        ids = [file.pk for file in files]
+        return Resource.objects.filter(~Exists(sightings), pk__in=ids).values_list("pk", flat=True)
 
     def visit_for(self, resource: Resource) -> Visit:
         return Visit(
@@ -119,3 +128,11 @@ class Frontier:
             known=Version(resource.location, resource.etag, resource.last_modified, resource.size),
             is_start=resource.kind == Kind.PAGE and resource.depth == 0,
         )
+
+
+def _taken_down(files: list[Resource]) -> Iterable[int]:
+    """A takedown of one rendition bars them all."""
+    renditions = {file.pk: [file.url, *file.fallbacks] for file in files if file.original_id is None}
+    addresses = BarredAddress.objects.filter(url__in=[url for urls in renditions.values() for url in urls])
+    barred = set(addresses.values_list("url", flat=True))
+    return [pk for pk, urls in renditions.items() if barred.intersection(urls)]

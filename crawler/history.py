@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from crawler.fetching.visits import Version
 from crawler.models import CrawlRun, Event, Resource
 from crawler.parsing.documents import tidy
-from crawler.reasons import Outcome, Reason
+from crawler.reasons import Reason
 
 _LEARNED = ["turn", "reason", "location", "etag", "last_modified", "size", "outline", "sha256", "original"]
 
@@ -43,7 +43,7 @@ def settle(run: CrawlRun, endings: Iterable[Ending]) -> None:
 def note(run: CrawlRun, resource: Resource, reason: Reason, detail: str = "") -> list[Event]:
     """Count a URL. The routine ones get no event of their own."""
     run.counts[reason.value] = run.counts.get(reason.value, 0) + 1
-    if reason.outcome in (Outcome.READ, Outcome.UNCHANGED):
+    if not reason.outcome.is_listed:
         return []
     return [
         Event(run=run, url=resource.url, reason=reason, detail=tidy(detail), original_id=resource.original_id)

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db.models import OuterRef, Subquery
 from django.utils import timezone
 
-from catalog.errors import Unreadable
+from catalog.errors import TakenDown, Unreadable
 from catalog.images.decoding import open_image
 from catalog.ingest.door import Arrival, admit_all
 from catalog.models import Item, State, Still
@@ -67,14 +67,26 @@ def _admit(run: CrawlRun, downloads: list[Download]) -> Iterator[Ending]:
     arrivals = (_arrival(run, resource, result) for resource, result in downloads)
     for arrival, outcome in admit_all(arrivals, min(settings.CBIRD_WORKERS, len(downloads))):
         resource, result = by_path[arrival.path]
+        if isinstance(outcome, TakenDown):
+            _hold(resource, None, arrival.path)
+            yield Ending(resource, Reason.DELETED, version=result.version)
+            continue
         if isinstance(outcome, Unreadable):
             yield Ending(resource, Reason.UNREADABLE, str(outcome), result.version)
             continue
-        reason = Reason.HELD if not outcome.is_new else Reason.CHANGED if resource.sha256 else Reason.NEW
+        is_new = outcome.is_new or _was_cut_short(run, outcome.item, arrival)
+        reason = Reason.HELD if not is_new else Reason.CHANGED if resource.sha256 else Reason.NEW
         _hold(resource, outcome.item.original_id, arrival.path)
-        if outcome.is_new:
+        if is_new:
             resource.sightings.update(original=outcome.item.original_id)
         yield Ending(resource, reason, version=result.version)
+
+
+def _was_cut_short(run: CrawlRun, item: Item, arrival: Arrival) -> bool:
+    """Whether this run added the item, and was killed before it could note that."""
+    if item.added < run.started or item.source_url != arrival.location:
+        return False
+    return not Resource.objects.filter(original=item.original_id).exists()
 
 
 def unchanged_reason(resource: Resource) -> Reason:
@@ -134,7 +146,7 @@ def _keywords(sightings: list[Sighting]) -> dict[str, float]:
     return dict(list(weighted_keywords(passages).items())[:MAX_KEYWORDS])
 
 
-def _hold(resource: Resource, original_id: int, path: Path) -> None:
+def _hold(resource: Resource, original_id: int | None, path: Path) -> None:
     """The URL now stands for this original. If it stood for another, that one keeps its sightings, as gone."""
     if resource.original_id not in (None, original_id):
         earlier = list(resource.sightings.filter(original=resource.original_id))

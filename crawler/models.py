@@ -6,10 +6,11 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from catalog.models import Collection, Original
+from catalog.models import Collection, Item, Original
 from crawler.reasons import Outcome, Reason
 from crawler.scope import Reach, Scope
 
@@ -83,9 +84,11 @@ class CrawlSource(models.Model):
         validators=[MaxValueValidator(1_000_000)],
         help_text=_("How many links to follow from a start URL. 0 reads the start URLs alone."),
     )
-    max_pages = models.PositiveIntegerField(_("page budget"), default=5000, validators=[MinValueValidator(1)])
+    max_pages = models.PositiveIntegerField(
+        _("page budget"), default=5000, validators=[MinValueValidator(1), MaxValueValidator(10**9)]
+    )
     max_megabytes = models.PositiveIntegerField(
-        _("download budget (MB)"), default=5000, validators=[MinValueValidator(1)]
+        _("download budget (MB)"), default=5000, validators=[MinValueValidator(1), MaxValueValidator(10**9)]
     )
     delay = models.FloatField(
         _("pause (seconds)"),
@@ -105,9 +108,15 @@ class CrawlSource(models.Model):
         _("trusted"), default=False, help_text=_("Publish what it finds at once, without review.")
     )
     schedule = models.CharField(_("schedule"), max_length=20, blank=True, choices=Schedule)
-    cron = models.CharField(_("cron line"), max_length=100, blank=True, validators=[validate_cron])
+    cron = models.CharField(
+        _("cron line"),
+        max_length=100,
+        blank=True,
+        validators=[validate_cron],
+        help_text=_("Minute, hour, day, month and weekday: “30 2 * * 1” is Mondays at 02:30."),
+    )
     next_run = models.DateTimeField(_("next run"), null=True, editable=False)
-    from_shell = models.BooleanField(default=False, editable=False)
+    is_ad_hoc = models.BooleanField(default=False, editable=False, help_text="Made by the shell or the API.")
 
     class Meta:
         ordering = ["name"]
@@ -183,17 +192,26 @@ class CrawlRun(models.Model):
     def __str__(self) -> str:
         return f"{self.source}, {timezone.localtime(self.started):%Y-%m-%d %H:%M}"
 
+    def get_absolute_url(self) -> str:
+        return reverse("admin:crawler_crawlrun_change", args=[self.pk])
+
+    def reasons(self) -> dict[Reason, int]:
+        return {reason: self.counts[reason] for reason in Reason if reason in self.counts}
+
     def totals(self) -> dict[Outcome, int]:
         totals = dict.fromkeys(Outcome, 0)
-        for reason, count in self.counts.items():
-            totals[Reason(reason).outcome] += count
+        for reason, count in self.reasons().items():
+            totals[reason.outcome] += count
         return totals
 
     def summary(self) -> str:
         return ", ".join(f"{count:,} {outcome.label}" for outcome, count in self.totals().items())
 
-    def waiting(self) -> int:
-        return 0 if self.ended else self.source.resources.filter(turn__isnull=False).count()
+    def progress(self) -> tuple[int, int]:
+        """The URLs that it has dealt with, and all that it has found so far."""
+        done = sum(self.counts.values())
+        waiting = self.source.resources.filter(turn__isnull=False, run_id=self.pk)
+        return done, done + (0 if self.ended else waiting.count())
 
 
 class Resource(models.Model):
@@ -237,6 +255,9 @@ class Sighting(models.Model):
     first_seen = models.DateTimeField(_("first seen"), default=timezone.now)
     last_seen = models.DateTimeField(_("last seen"))
     gone = models.DateTimeField(_("gone since"), null=True)
+    is_listed = models.BooleanField(
+        default=True, help_text="The page names the file, which may yet be missing."
+    )
 
     file = models.ForeignKey(Resource, models.SET_NULL, null=True, related_name="sightings", db_index=False)
     document = models.ForeignKey(Resource, models.SET_NULL, null=True, related_name="shown")
@@ -266,3 +287,9 @@ class Event(models.Model):
 
     def __str__(self) -> str:
         return f"{self.url}: {Reason(self.reason).label}" + (f" ({self.detail})" if self.detail else "")
+
+
+def first_item() -> models.Subquery:
+    """For annotating a row that names an original with the id of its picture, or of its video's first shot."""
+    items = Item.objects.filter(original=models.OuterRef("original")).order_by("shot_start")
+    return models.Subquery(items.values("pk")[:1])

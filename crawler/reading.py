@@ -105,7 +105,7 @@ def _sight(frontier: Frontier, finds: list[tuple[Resource, Find]]) -> None:
         sightings.values(),
         update_conflicts=True,
         unique_fields=["file", "document", "page_url"],
-        update_fields=["record", "passages", "preview_of", "last_seen", "gone"],
+        update_fields=["record", "passages", "preview_of", "last_seen", "is_listed"],
     )
 
 
@@ -113,7 +113,7 @@ def _sight_again(frontier: Frontier, documents: list[Resource]) -> None:
     """A document that has not changed still shows what it showed."""
     depths = {document.pk: document.depth for document in documents}
     for ids in chunked(depths, BATCH):
-        sightings = Sighting.objects.filter(document__in=ids, file__isnull=False, gone=None)
+        sightings = Sighting.objects.filter(document__in=ids, file__isnull=False, is_listed=True)
         sightings.update(last_seen=timezone.now())
         rows = sightings.order_by("pk").values_list(
             "document", "page_url", "preview_of", "file__kind", "file__url", "file__fallbacks"

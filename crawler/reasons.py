@@ -12,6 +12,11 @@ class Outcome(TextChoices):
     FAILED = "failed", _("failed")
     GONE = "gone", _("gone")
 
+    @property
+    def is_listed(self) -> bool:
+        """Whether a run keeps the URLs that came to this, and not only their number."""
+        return self not in (Outcome.READ, Outcome.UNCHANGED)
+
 
 class Reason(TextChoices):
     """Each value starts with its outcome."""
@@ -27,7 +32,7 @@ class Reason(TextChoices):
 
     ICON = "skipped.icon", _("an icon, logo, spacer or tracking pixel")
     PREVIEW = "skipped.preview", _("a smaller version of another picture")
-    DELETED = "skipped.deleted", _("a librarian deleted it")
+    DELETED = "skipped.deleted", _("a librarian took it down or deleted it")
     ROBOTS = "skipped.robots", _("robots.txt forbids it")
     NOINDEX = "skipped.noindex", _("the site asks that it not be indexed")
     PRIVATE = "skipped.private", _("a private, loopback or link-local address")

@@ -118,10 +118,10 @@ class _Conductor:
             resources = self._frontier.next_up(self._under_way, UNDER_WAY - len(self._under_way))
             if not resources:
                 break
-            wanted, withheld = self._frontier.sift(resources)
-            if withheld:
+            wanted, barred = self._frontier.sift(resources)
+            if barred:
                 with self._step():
-                    settle(self._run, (Ending(resource, Reason.NOINDEX) for resource in withheld))
+                    settle(self._run, barred)
             self._under_way.update((resource.pk, resource) for resource in wanted)
             fetcher.send([self._frontier.visit_for(resource) for resource in wanted])
         return bool(self._under_way)

@@ -33,13 +33,6 @@ def conduct_next() -> None:
             return
 
 
-def install_schedule() -> None:
-    from django_q.models import Schedule
-
-    every_minute = {"func": f"{__name__}.start_due_crawls", "schedule_type": Schedule.MINUTES, "minutes": 1}
-    Schedule.objects.update_or_create(name="Start due crawls", defaults=every_minute)
-
-
 def _unattended() -> list[CrawlRun]:
     return [run for run in CrawlRun.objects.filter(ended=None).order_by("pk") if not leases.is_held(run)]
 

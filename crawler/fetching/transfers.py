@@ -93,6 +93,10 @@ class Transfers:
             watch.timer.reschedule(min(earned, asyncio.get_running_loop().time() + watch.patience))
 
 
+def too_large(max_bytes: int) -> Refusal:
+    return Refusal(Reason.TOO_LARGE, f"the limit is {max_bytes / 2**20:,.0f} MB")
+
+
 def _explain(error: Exception, url: str, wanted: Wanted) -> Refusal:
     match error:
         case exceptions.StopDownload():
@@ -100,7 +104,7 @@ def _explain(error: Exception, url: str, wanted: Wanted) -> Refusal:
         case TimeoutError() | exceptions.DownloadTimeoutError():
             return Refusal(Reason.TIMEOUT)
         case exceptions.DownloadCancelledError() | exceptions.IgnoreRequest():
-            return Refusal(Reason.TOO_LARGE, f"the limit is {wanted.max_bytes / 2**20:,.0f} MB")
+            return too_large(wanted.max_bytes)
         case exceptions.CannotResolveHostError():
             if address := resolver.refused.get(urlsplit(url).hostname or ""):
                 return Refusal(Reason.PRIVATE, address)

@@ -1,13 +1,15 @@
 """A visit from start to end: the download, and for a document what it says."""
 
+import gzip
 import re
+import zlib
 from dataclasses import replace
 from pathlib import Path
 
 from scrapy.http import HtmlResponse, Response
 
 from crawler.fetching.client import Client
-from crawler.fetching.transfers import Wanted, header, media_type
+from crawler.fetching.transfers import Wanted, header, media_type, too_large
 from crawler.fetching.visits import Kind, Refusal, Result, Rules, Version, Visit
 from crawler.parsing.directives import Directives
 from crawler.parsing.documents import Document, Find, UnreadableDocumentError, Weight, distinct_passages
@@ -90,7 +92,24 @@ def _file(visit: Visit, response: Response, path: Path) -> Result:
         raise Refusal(Reason.WRONG_TYPE, media_type(response.headers))
     if not Directives.parse(_robots_headers(response)).may_index:
         raise Refusal(Reason.NOINDEX)
-    return Result(visit.id, version=_version(response, path.stat().st_size), path=path)
+    version = _version(response, path.stat().st_size)
+    if "gzip" in header(response.headers, "Content-Encoding").lower():
+        _unpack(path, WANTED[visit.kind].max_bytes)
+    return Result(visit.id, version=version, path=path)
+
+
+def _unpack(path: Path, max_bytes: int) -> None:
+    """Object stores send a file as it was uploaded, whatever was asked for, and Scrapy unpacks no file."""
+    with gzip.open(path) as packed:
+        path.unlink()
+        try:
+            with path.open("wb") as plain:
+                while chunk := packed.read(2**20):
+                    if plain.tell() + len(chunk) > max_bytes:
+                        raise too_large(max_bytes)
+                    plain.write(chunk)
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise Refusal(Reason.UNREADABLE, "its compression is damaged") from error
 
 
 def _document(visit: Visit, response: Response) -> Result:

@@ -46,7 +46,7 @@ class Command(LibraryCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         from cbird_site.work import catch_up
-        from crawler.shell import AlreadyRunningError, crawl_now
+        from crawler.ad_hoc import AlreadyRunningError, crawl_now
 
         wishes = CrawlSource(
             start_urls="\n".join(options["urls"]),
@@ -59,13 +59,10 @@ class Command(LibraryCommand):
             },
         )
         with progress_bars() as progress:
-
-            def show(run: CrawlRun) -> None:
-                done = sum(run.counts.values())
-                progress("Crawling", done, done + run.waiting())
-
             try:
-                run = crawl_now(wishes, options["collection"], show)
+                run = crawl_now(
+                    wishes, options["collection"], lambda run: progress("Crawling", *run.progress())
+                )
             except ValidationError as error:
                 faults = (
                     f"{name.replace('_', '-')}: {texts[0]}" for name, texts in error.message_dict.items()
@@ -83,9 +80,9 @@ class Command(LibraryCommand):
         for event in run.events.filter(reason__startswith=Outcome.FAILED).order_by("pk")[:FAILURES_NAMED]:
             self.problem(f"Could not get {event}")
         self.stdout.write(f"{run.summary()}.")
-        for reason in Reason:
-            if reason in run.counts and reason.outcome in (Outcome.SKIPPED, Outcome.FAILED, Outcome.GONE):
-                self.stdout.write(f"{run.counts[reason]:>7,} {reason.outcome.label}: {reason.label}")
+        for reason, count in run.reasons().items():
+            if reason.outcome in (Outcome.SKIPPED, Outcome.FAILED, Outcome.GONE):
+                self.stdout.write(f"{count:>7,} {reason.outcome.label}: {reason.label}")
         if run.limit:
             self.stdout.write(str(Limit(run.limit).label))
         if run.state == RunState.STOPPED:
