@@ -3,7 +3,6 @@
 import secrets
 from pathlib import Path
 
-from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
 
@@ -28,7 +27,9 @@ def migrate() -> None:
     from django.db import connection
     from django.db.migrations.executor import MigrationExecutor
 
-    with FileLock(settings.CBIRD_HOME / "setup.lock"):
+    from catalog.locks import library_lock
+
+    with library_lock("migration"):
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)

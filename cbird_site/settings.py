@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import environ
+from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
 from cbird_site.home import secret_key
@@ -20,7 +21,14 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 CBIRD_WORKERS = env.int("CBIRD_WORKERS", CORES)
 CBIRD_INDEXES = CBIRD_HOME / "indexes"
 
-SECRET_KEY = env.str("CBIRD_SECRET_KEY", "") or secret_key(CBIRD_HOME)
+# With these three, any number of machines serve one library.
+DATABASE_URL, REDIS_URL = env.str("DATABASE_URL", ""), env.str("REDIS_URL", "")
+CBIRD_BUCKET = env.str("AWS_STORAGE_BUCKET_NAME", "")
+if CBIRD_BUCKET and not env.str("CBIRD_SECRET_KEY", ""):
+    raise ImproperlyConfigured("Machines that share a bucket must share a CBIRD_SECRET_KEY too. Set it.")
+
+_own_key = secret_key(CBIRD_HOME)  # which creates the folder too
+SECRET_KEY = env.str("CBIRD_SECRET_KEY", "") or _own_key
 DEBUG = env.bool("CBIRD_DEBUG", False)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("CBIRD_ALLOWED_HOSTS", default=[])]
 
@@ -28,7 +36,13 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("CBIRD_ALLOWED_HOS
 CBIRD_PROXIES = env.int("CBIRD_PROXIES", 0)
 if CBIRD_PROXIES:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # These two bind every other site under the library's domain, which is not ours to decide.
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = env.bool("CBIRD_HSTS_SUBDOMAINS", False)
+
+CBIRD_METRICS_TOKEN = env.str("CBIRD_METRICS_TOKEN", "")
 
 CBIRD_REQUESTS_PER_MINUTE = env.int("CBIRD_REQUESTS_PER_MINUTE", 6000)
 CBIRD_EXAMPLE_BYTES = 30 * 2**20
@@ -59,6 +73,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "cbird_site.monitoring.middleware",
     "cbird_site.cors.middleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -104,6 +119,14 @@ DATABASES = {
         },
     }
 }
+if DATABASE_URL:
+    if not DATABASE_URL.startswith(("postgres://", "postgresql://")):
+        raise ImproperlyConfigured("DATABASE_URL must start with postgresql://. Leave it out for SQLite.")
+    DATABASES["default"] = env.db_url_config(DATABASE_URL) | {
+        "ENGINE": "cbird_site.postgresql",
+        "CONN_MAX_AGE": None,
+        "CONN_HEALTH_CHECKS": True,
+    }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = CBIRD_HOME / "files"
@@ -111,6 +134,10 @@ STORAGES = {
     "default": {"BACKEND": "catalog.storage.AtomicFileStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if CBIRD_BUCKET:
+    # boto3 reads its keys, region and AWS_ENDPOINT_URL from the environment itself.
+    STORAGES["default"] = {"BACKEND": "catalog.buckets.BucketStorage"}
+    AWS_STORAGE_BUCKET_NAME, AWS_S3_ENDPOINT_URL = CBIRD_BUCKET, env.str("AWS_S3_ENDPOINT_URL", None)
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 
@@ -139,7 +166,7 @@ def _queue(workers: int, timeout: int) -> dict[str, int]:
 Q_CLUSTER = {
     "name": "cbird",
     "label": "Background tasks",
-    "orm": "default",
+    **({"redis": REDIS_URL} if REDIS_URL else {"orm": "default"}),
     "queue_limit": 1,
     "poll": 0.3,
     "catch_up": False,
@@ -166,10 +193,14 @@ REST_FRAMEWORK = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "chosen": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}
+        | ({"class": "pythonjsonlogger.json.JsonFormatter"} if env.bool("CBIRD_JSON_LOGS", False) else {})
+    },
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "chosen"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
+        "cbird.requests": {"level": "INFO" if env.bool("CBIRD_LOG_REQUESTS", False) else "WARNING"},
         "django": {"handlers": [], "level": "WARNING"},
         # A visitor's bad request is answered, and is no news to the operator.
         "django.request": {"level": "ERROR"},

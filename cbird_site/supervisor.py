@@ -71,9 +71,10 @@ class Supervisor:
             signal.signal(number, lambda *_: setattr(self, "stopping", True))
         return self
 
-    def start(self, program: Program) -> None:
-        self.programs.append(program)
-        program.start()
+    def start(self, *programs: Program) -> None:
+        for program in programs:
+            self.programs.append(program)
+            program.start()
 
     def watch(self) -> None:
         """Return on Ctrl-C or SIGTERM."""

@@ -11,6 +11,7 @@ SCHEDULES = {
     "Catch up": (CATCH_UP, 1),
     "Start due crawls": ("crawler.tasks.start_due_crawls", 1),
     "Resume batches": ("catalog.curation.batches.resume", 1),
+    "Check integrity when due": ("cbird_site.preservation.audit.verify_when_due", 60),
     "Prepare scans for zooming": ("catalog.iiif.building.build_for_scans", 5),
 }
 

@@ -1,16 +1,18 @@
 from django.contrib import admin
 from django.urls import include, path
 
-from cbird_site import samples, welcome
+from cbird_site import monitoring, samples, welcome
 from cbird_site.health import healthz
 
 admin.autodiscover()
 
 urlpatterns = [
+    path("api/v1/", include("cbird_site.crawl_api")),
     path("", include("search.urls")),
     path("", include("catalog.urls")),
     path("admin/samples/remove/", samples.remove, name="remove-samples"),
     path("admin/", admin.site.urls),
     path("welcome/<str:token>/", welcome.first_librarian, name="welcome"),
     path("healthz", healthz),
+    path("metrics", monitoring.metrics),
 ]

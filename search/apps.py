@@ -8,7 +8,7 @@ class SearchConfig(AppConfig):
     name = "search"
 
     def ready(self) -> None:
-        from search.words import sqlite, upkeep
+        from search.words import index, upkeep
 
-        post_migrate.connect(sqlite.create_index, sender=self)
+        post_migrate.connect(index.create_index, sender=self)
         items_changed.connect(upkeep.index_items)

@@ -7,7 +7,7 @@ from search.clauses.base import Clause, Kind
 from search.errors import BadQuery
 from search.hits import Hits
 from search.library import Scope
-from search.words import sqlite
+from search.words import index
 from search.words.expansion import Expansion
 from search.words.query import All, AnyOf, Not, Query, QueryTooLarge, bounded, parse, phrase
 
@@ -40,7 +40,7 @@ class Keywords(Clause):
         expansion = Expansion(query if self.validated_data["expand"] else None)
         exact, wide = (bounded(expansion.apply(query, wanted)) for wanted in (False, True))
         if isinstance(wide, Not):
-            unwanted = [item for item, _ in sqlite.ranked(wide.part)]
+            unwanted = [item for item, _ in index.ranked(wide.part)]
             return Hits.of_items(scope, np.setdiff1d(scope.items, unwanted))
         # The words in the order typed find nothing new, and lift the items that have them so.
         in_order = phrase(query.parts) if isinstance(query, All) else None
@@ -58,6 +58,6 @@ class Keywords(Clause):
 
 
 def _hits(scope: Scope, query: Query, scores: tuple[float, float]) -> Hits:
-    rows = np.array(sqlite.ranked(query), dtype=[("item", np.int64), ("relevance", np.float64)])
+    rows = np.array(index.ranked(query), dtype=[("item", np.int64), ("relevance", np.float64)])
     rows = rows[scope.allows(rows["item"])]
     return Hits(rows["item"], np.interp(rows["relevance"], (0, rows["relevance"].max(initial=1e-12)), scores))

@@ -77,6 +77,12 @@ def write(
     return _read(folder, after, last)
 
 
+def keep_only(extractor: Extractor, chain: Iterable[StoredSegment]) -> None:
+    """Processes that have the others mapped can go on reading them."""
+    for folder in set(folder_of(extractor).glob("*")) - {stored.folder for stored in chain}:
+        shutil.rmtree(folder)
+
+
 def _read(folder: Path, after: int, last: int) -> StoredSegment:
     groups: dict[str, Arrays] = {
         group: {name: np.asarray(np.load(folder / f"{group}.{name}.npy", mmap_mode="r")) for name in names}

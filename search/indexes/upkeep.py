@@ -6,10 +6,11 @@ import numpy as np
 from django.conf import settings
 from filelock import FileLock
 
+from catalog.locks import library_lock
 from features.extractors import Extractor, all_extractors
 from features.models import Feature
 from search.clauses import derived_indexes
-from search.indexes import files
+from search.indexes import files, sharing
 from search.indexes.segment import DerivedIndex, Segment
 from search.indexes.table import read_features
 
@@ -22,24 +23,40 @@ LARGEST_BYTES = 256 * 2**20
 
 def update_indexes() -> None:
     """Afterwards every feature is in a stored segment. Missing and damaged segments are made again."""
-    settings.CBIRD_INDEXES.mkdir(exist_ok=True)
-    with FileLock(settings.CBIRD_INDEXES / "writer.lock"):
+    with library_lock("indexes"), _folder_lock():
         extractors, indexes = all_extractors(), derived_indexes()
         for extractor in extractors:
-            _update(extractor, [index for index in indexes if index.extractor == extractor])
+            if settings.CBIRD_BUCKET:
+                sharing.fetch(extractor)
+            written = _update(extractor, [index for index in indexes if index.extractor == extractor])
+            if settings.CBIRD_BUCKET:
+                sharing.publish(extractor, written)
         current = {files.folder_of(extractor) for extractor in extractors}
         for folder in settings.CBIRD_INDEXES.iterdir():
             if folder.is_dir() and folder not in current:
                 shutil.rmtree(folder)
 
 
-def _update(extractor: Extractor, indexes: list[DerivedIndex]) -> None:
-    keys = {index.key for index in indexes}
+def fetch_indexes() -> None:
+    """Bring this machine's segments up to those that a worker has published, if they are shared."""
+    if settings.CBIRD_BUCKET:
+        with _folder_lock():
+            for extractor in all_extractors():
+                sharing.fetch(extractor)
+
+
+def _folder_lock() -> FileLock:
+    return FileLock(settings.CBIRD_INDEXES / "writer.lock")
+
+
+def _update(extractor: Extractor, indexes: list[DerivedIndex]) -> set[str]:
+    """Returns the names of the segments that it wrote."""
+    keys, found = {index.key for index in indexes}, files.read_chain(extractor)
     chain = [
         stored
         if stored.derived == keys
         else files.write(extractor, stored.after, stored.last, stored.segment, indexes)
-        for stored in files.read_chain(extractor)
+        for stored in found
     ]
     while True:
         after = chain[-1].last if chain else 0
@@ -52,9 +69,10 @@ def _update(extractor: Extractor, indexes: list[DerivedIndex]) -> None:
             parts.insert(0, _without_deleted(extractor, absorbed))
             after, size = absorbed.after, size + absorbed.segment.nbytes
         chain.append(files.write(extractor, after, last, Segment.joined(parts), indexes))
-    # Processes that have these mapped can go on reading them.
-    for folder in set(files.folder_of(extractor).glob("*")) - {stored.folder for stored in chain}:
-        shutil.rmtree(folder)
+    files.keep_only(extractor, chain)
+    return {stored.folder.name for stored in chain} - {
+        stored.folder.name for stored in found if stored.derived == keys
+    }
 
 
 def _should_merge(older: int, newer: int) -> bool:

@@ -1,8 +1,6 @@
 """The word index on SQLite's FTS5. No other module knows its SQL or its query language."""
 
-from typing import Any
-
-from django.db import DEFAULT_DB_ALIAS, DatabaseError, connection, connections
+from django.db import DatabaseError, connection
 
 from search.words.models import COLUMN_WEIGHTS, ItemText
 from search.words.query import All, Not, Query, Words
@@ -20,7 +18,7 @@ def _values(row: str) -> str:
 _ADD = f"INSERT INTO {INDEX}(rowid, {_COLUMNS}) VALUES ({_values('new')});"
 _DROP = f"INSERT INTO {INDEX}({INDEX}, rowid, {_COLUMNS}) VALUES ('delete', {_values('old')});"
 # The texts are already folded and cut. The `ascii` tokenizer leaves everything outside ASCII as it is.
-_SCHEMA = [
+SCHEMA = [
     f"""CREATE VIRTUAL TABLE IF NOT EXISTS {INDEX}
         USING fts5({_COLUMNS}, content='{TEXTS}', content_rowid='item_id', tokenize='ascii')""",
     f"CREATE TRIGGER IF NOT EXISTS {INDEX}_insert AFTER INSERT ON {TEXTS} BEGIN {_ADD} END",
@@ -29,16 +27,7 @@ _SCHEMA = [
 ]
 
 
-def create_index(using: str = DEFAULT_DB_ALIAS, **_: Any) -> None:
-    """Run after every migration, because SQLite alters a table by making it anew, without its triggers."""
-    if TEXTS in connections[using].introspection.table_names():
-        with connections[using].cursor() as cursor:
-            for statement in _SCHEMA:
-                cursor.execute(statement)
-
-
 def index_is_sound() -> bool:
-    """Whether the index holds exactly what `ItemText` does."""
     try:
         with connection.cursor() as cursor:
             cursor.execute(f"INSERT INTO {INDEX}({INDEX}, rank) VALUES ('integrity-check', 1)")
@@ -53,7 +42,6 @@ def rebuild_index() -> None:
 
 
 def ranked(query: Query) -> list[tuple[int, float]]:
-    """The items that match a bounded query (see `query.bounded`), by id, each with its BM25 relevance."""
     with connection.cursor() as cursor:
         sql = f"SELECT rowid, -bm25({INDEX}, {_WEIGHTS}) FROM {INDEX} WHERE {INDEX} MATCH %s ORDER BY rowid"
         return cursor.execute(sql, [_expression(query)]).fetchall()

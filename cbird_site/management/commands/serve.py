@@ -1,20 +1,19 @@
 import ipaddress
 import os
 import socket
+import tempfile
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
+from django.core.management import call_command
 from django.core.management.base import CommandError
 
-import cbird_site
+from cbird_site import programs
 from cbird_site.console import LibraryCommand
-from cbird_site.supervisor import Program, Supervisor
+from cbird_site.supervisor import Supervisor
 from cbird_site.tasks import install_schedules, wake_workers
-
-# Visitors come before background work.
-BACKGROUND = 10
 
 
 class Command(LibraryCommand):
@@ -31,6 +30,9 @@ class Command(LibraryCommand):
         parser.add_argument(
             "--demo", action="store_true", help="load the sample pictures into an empty library"
         )
+        parser.add_argument(
+            "--no-workers", action="store_true", help="leave the work to `cbird worker` elsewhere"
+        )
 
     def handle(
         self, *args: Any, folder: Path | None, port: int, host: str, demo: bool, **options: Any
@@ -42,8 +44,6 @@ class Command(LibraryCommand):
         everywhere = ipaddress.ip_address(address).is_unspecified
         name = "127.0.0.1" if everywhere else f"[{host}]" if ":" in host else host
         os.environ.setdefault("CBIRD_ALLOWED_HOSTS", "*" if everywhere else name)
-        package_root = str(Path(cbird_site.__file__).parent.parent)
-        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [package_root, os.environ.get("PYTHONPATH")]))
 
         from cbird_site.samples import load_samples
         from cbird_site.welcome import welcome_path
@@ -52,18 +52,14 @@ class Command(LibraryCommand):
             load_samples(settings.CBIRD_WORKERS)
         install_schedules()
         wake_workers()
-        with Supervisor() as supervisor:
-            supervisor.start(_web_server(listener))
-            supervisor.start(
-                Program("worker", ["cbird_site", "qcluster", "--skip-checks"], niceness=BACKGROUND)
-            )
-            crawls = ["cbird_site", "qcluster", "--skip-checks"]
-            supervisor.start(
-                Program("crawl worker", crawls, {"Q_CLUSTER_NAME": "crawls"}, niceness=BACKGROUND)
-            )
+        if settings.CBIRD_BUCKET:
+            call_command("fetch_indexes")
+        with tempfile.TemporaryDirectory(prefix="cbird-metrics-") as scratch, Supervisor() as supervisor:
+            supervisor.start(programs.web_server(listener, scratch), *programs.index_followers())
+            if not options["no_workers"]:
+                supervisor.start(*programs.workers())
             if folder:
-                ingest = ["cbird_site", "ingest", "--", str(folder)]
-                supervisor.start(Program("ingest", ingest, service=False, niceness=BACKGROUND))
+                supervisor.start(programs.command("ingest", "ingest", "--", str(folder), service=False))
             self.stdout.write(f"C-BIRD is at http://{name}:{port}/ (library: {settings.CBIRD_HOME})")
             if link := welcome_path():
                 self.stdout.write(f"To create the first librarian, open http://{name}:{port}{link}")
@@ -79,8 +75,3 @@ def _listen(host: str, port: int) -> socket.socket:
         raise CommandError(
             f"Cannot listen on {host}, port {port}: {error}. Try another --port or --host."
         ) from error
-
-
-def _web_server(listener: socket.socket) -> Program:
-    arguments = ["gunicorn", "--config=python:cbird_site.gunicorn", f"--bind=fd://{listener.fileno()}"]
-    return Program("web server", arguments, files=[listener.fileno()])

@@ -3,6 +3,8 @@ import re
 from datetime import timedelta
 from urllib.parse import urlsplit
 
+from django.core.cache import cache
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.http import QueryDict
 from django.test.utils import CaptureQueriesContext
@@ -79,12 +81,14 @@ def test_a_withdrawn_item_is_on_no_page(gallery, client):
 def test_an_empty_library_and_one_that_is_indexing_say_so(library, client):
     assert "cbird ingest FOLDER" in client.get("/").text
     library.add()
-    client.get("/")
+    cache.clear()
     assert "<progress" in client.get("/search/?q=nothing").text
 
 
 def test_an_upload_expires(library, client):
-    token = client.post("/api/v1/uploads/", encoded(plain("red")), content_type="image/png").json()["upload"]
+    token = client.post("/api/v1/uploads/", {"image": SimpleUploadedFile("a", encoded(plain("red")))}).json()[
+        "upload"
+    ]
     assert client.get(f"/uploads/{token}/preview.jpg").status_code == 200
     Upload.objects.update(added=timezone.now() - timedelta(days=2))
     assert client.get(f"/uploads/{token}/preview.jpg").status_code == 404

@@ -1,5 +1,7 @@
 """Each kind of whole-picture search, from the home page to a right result."""
 
+import re
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -30,7 +32,7 @@ def assert_accessible(page):
 
 def test_blue_top_and_airplane_then_negated_and_removed(gallery, page):
     page.goto("/")
-    page.get_by_label("Search", exact=True).fill("airplanes")
+    page.get_by_label("Search", exact=True).fill("airplanes ")
     dialog = open_tool(page, "Layout")
     dialog.get_by_role("button", name="Blue", exact=True).click()
     for column in range(1, 5):
@@ -77,7 +79,7 @@ def test_an_upload_finds_its_like_in_each_way_and_stays_out_of_the_library(galle
         dialog = open_tool(page, "Picture")
         dialog.locator("[type=file]").set_input_files(file)
         expect(dialog.get_by_alt_text("Your example")).to_be_visible()
-        dialog.get_by_label(way).check()
+        dialog.get_by_text(re.compile(f"^{way}")).click()
         submit(dialog)
         expect(titles(page).first).to_have_text("Coffee cup")
     assert len(client.get("/api/v1/items/").json()["results"]) == len(gallery)

@@ -1,0 +1,67 @@
+"""Segments in shared storage, for machines that share no disk. Each machine maps a copy of its own.
+
+A machine that lags still answers rightly: what its segments lack, it reads from the database.
+"""
+
+import contextlib
+import shutil
+import tarfile
+import tempfile
+import zlib
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+
+from features.extractors import Extractor
+from search.indexes import files
+
+
+def fetch(extractor: Extractor) -> None:
+    """Copy the published segments that this machine lacks, and drop those that they replace."""
+    held = {_name(stored) for stored in files.read_chain(extractor)}
+    for name in _published(extractor) - held:
+        folder = files.folder_of(extractor) / name.partition(".")[0]
+        partial = folder.with_suffix(".partial")
+        # One that was merged away a moment ago, or is damaged, is left to the writer.
+        with contextlib.suppress(FileNotFoundError, tarfile.TarError):
+            with (
+                default_storage.open(f"{_prefix(extractor)}/{name}") as file,
+                tarfile.open(fileobj=file, mode="r|", bufsize=2**20) as archive,
+            ):
+                shutil.rmtree(partial, ignore_errors=True)
+                partial.mkdir(parents=True)
+                for member in archive:
+                    # Flat and plain, whatever the archive says of names and kinds.
+                    with (partial / member.name.rpartition("/")[2]).open("wb") as target:
+                        shutil.copyfileobj(archive.extractfile(member), target)  # type: ignore[misc]
+            shutil.rmtree(folder, ignore_errors=True)
+            partial.rename(folder)
+    files.keep_only(extractor, files.read_chain(extractor))
+
+
+def publish(extractor: Extractor, written: set[str]) -> None:
+    """Make storage hold this machine's segments and no others. `written` names the folders just made."""
+    chain = {_name(stored): stored for stored in files.read_chain(extractor)}
+    published = _published(extractor)
+    for name, stored in chain.items():
+        if name not in published or stored.folder.name in written:
+            with tempfile.TemporaryFile(dir=stored.folder.parent) as file:
+                with tarfile.open(fileobj=file, mode="w") as archive:
+                    for path in stored.folder.iterdir():
+                        archive.add(path, path.name)
+                default_storage.save(f"{_prefix(extractor)}/{name}", File(file))
+    for name in published - chain.keys():
+        default_storage.delete(f"{_prefix(extractor)}/{name}")
+
+
+def _prefix(extractor: Extractor) -> str:
+    return f"indexes/{files.folder_of(extractor).name}"
+
+
+def _published(extractor: Extractor) -> set[str]:
+    return set(default_storage.listdir(_prefix(extractor))[1])
+
+
+def _name(stored: files.StoredSegment) -> str:
+    """It changes with the segment's derived indexes too."""
+    return f"{stored.folder.name}.{zlib.crc32(' '.join(sorted(stored.derived)).encode()):08x}.tar"

@@ -1,0 +1,36 @@
+"""The word index, on whichever database the library has."""
+
+from types import ModuleType
+from typing import Any
+
+from django.db import connection
+
+from search.words import postgresql, sqlite
+from search.words.models import ItemText
+from search.words.query import Query
+
+
+def _backend() -> ModuleType:
+    return {"sqlite": sqlite, "postgresql": postgresql}[connection.vendor]
+
+
+def create_index(**_: Any) -> None:
+    """Run after every migration, because SQLite alters a table by making it anew, without its triggers."""
+    if ItemText._meta.db_table in connection.introspection.table_names():
+        with connection.cursor() as cursor:
+            for statement in _backend().SCHEMA:
+                cursor.execute(statement)
+
+
+def index_is_sound() -> bool:
+    """Whether the index holds exactly what `ItemText` does."""
+    return _backend().index_is_sound()
+
+
+def rebuild_index() -> None:
+    _backend().rebuild_index()
+
+
+def ranked(query: Query) -> list[tuple[int, float]]:
+    """The items that match a bounded query (see `query.bounded`), by id, each with its relevance."""
+    return _backend().ranked(query)
