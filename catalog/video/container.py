@@ -35,9 +35,10 @@ def open_container(file: BinaryIO) -> Iterator[InputContainer]:
             metadata_errors="replace",
         )
     except (av.FFmpegError, OSError) as error:
-        raise Unreadable(
-            "it is not an MP4, MOV, WebM, MKV, AVI or MPEG video, or its header or index is missing"
-        ) from error
+        file.seek(4)
+        if file.read(4) == b"ftyp":  # Most MP4 and MOV files end with their index.
+            raise Unreadable("it is cut short or damaged, and its index is missing") from error
+        raise Unreadable("it is not an MP4, MOV, WebM, MKV, AVI or MPEG video") from error
     with container:
         yield container
 

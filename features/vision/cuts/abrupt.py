@@ -46,10 +46,10 @@ def find_cuts(footage: Footage) -> list[int]:
     resume = 1
     for index in _suspects(footage):
         if index >= resume and _is_cut(footage, index):
-            if (recovery := _recovery(footage, index)) is None:
-                cuts.append(index)
-            else:
+            if (recovery := _recovery(footage, index)) is not None:
                 resume = recovery + 1
+            elif not _ends_a_flash(footage, index):
+                cuts.append(index)
     return cuts
 
 
@@ -143,8 +143,7 @@ def _usual_distance(footage: Footage, index: int) -> float:
 def _recovery(footage: Footage, index: int) -> int | None:
     """The frame in which the scene comes back, if what began at `index` was a flash or a spoilt frame."""
     frames = footage.frames
-    brighter = frames[index].sum() > frames[index - 1].sum()
-    flash = brighter and one_sidedness(frames[index - 1], frames[index]) > FLASH_ONE_SIDEDNESS
+    flash = _is_lit_up(frames[index - 1], frames[index])
     deadline = footage.times[index] + (LONGEST_FLASH if flash else SHORTEST_SHOT)
     # A flash may take two frames to rise.
     for before in range(index - 1, max(index - 3, -1) if flash else index - 2, -1):
@@ -154,6 +153,24 @@ def _recovery(footage: Footage, index: int) -> int | None:
             if across < (back if flash else back / 2) and _same_scene(footage, before, after):
                 return after
     return None
+
+
+def _ends_a_flash(footage: Footage, index: int) -> bool:
+    """A flash may come on more gently than it goes, so that only its end looks like a cut."""
+    frames = footage.frames
+    if not _is_lit_up(frames[index], frames[index - 1]):
+        return False
+    drop = cv2.norm(frames[index - 1], frames[index], cv2.NORM_L1)
+    earliest = int(footage.times.searchsorted(footage.times[index] - LONGEST_FLASH))
+    return any(
+        cv2.norm(frames[before], frames[index], cv2.NORM_L1) < drop / 2
+        and _same_scene(footage, before, index)
+        for before in range(earliest, index - 1)
+    )
+
+
+def _is_lit_up(dim: np.ndarray, bright: np.ndarray) -> bool:
+    return bool(bright.sum() > dim.sum()) and one_sidedness(dim, bright) > FLASH_ONE_SIDEDNESS
 
 
 def _same_scene(footage: Footage, before: int, after: int) -> bool:
