@@ -11,15 +11,15 @@ from storages.backends.s3 import S3Storage
 
 
 @cache
-def _connection(process: int, endpoint_url: str | None, config: Any) -> Any:
+def _connection(process: int, config: Any) -> Any:
     """One for each process, since a fork must not talk on its parent's sockets."""
-    return boto3.Session().resource("s3", endpoint_url=endpoint_url, config=config)
+    return boto3.Session().resource("s3", config=config)
 
 
 class BucketStorage(S3Storage):
     @property
     def connection(self) -> Any:
-        return _connection(os.getpid(), self.endpoint_url, self.client_config)
+        return _connection(os.getpid(), self.client_config)
 
     @property
     def bucket(self) -> Any:

@@ -137,7 +137,7 @@ STORAGES = {
 if CBIRD_BUCKET:
     # boto3 reads its keys, region and AWS_ENDPOINT_URL from the environment itself.
     STORAGES["default"] = {"BACKEND": "catalog.buckets.BucketStorage"}
-    AWS_STORAGE_BUCKET_NAME, AWS_S3_ENDPOINT_URL = CBIRD_BUCKET, env.str("AWS_S3_ENDPOINT_URL", None)
+    AWS_STORAGE_BUCKET_NAME = CBIRD_BUCKET
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 

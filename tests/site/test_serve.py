@@ -3,28 +3,20 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 
 import httpx
 import psutil
 import pytest
 
-from tests.conftest import ROOT
 from tests.library import as_base64, encoded, sample
+from tests.machines import MANAGE, eventually
 
 HEAVY = ("cv2", "numba", "scipy", "skimage", "av", "scrapy", "nltk", "torch", "faiss", "rtree")
 
 
-def eventually(check, seconds=300):
-    deadline = time.monotonic() + seconds
-    while not check():
-        assert time.monotonic() < deadline
-        time.sleep(0.3)
-
-
 def test_serve_ingests_a_folder_in_the_background_and_stops_whole(library, tmp_path):
     (tmp_path / "cat.png").write_bytes(encoded(sample("chelsea.png")))
-    command = [sys.executable, ROOT / "manage.py", "serve", tmp_path, "--port", "0"]
+    command = [sys.executable, MANAGE, "serve", tmp_path, "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             url = re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]

@@ -1,0 +1,59 @@
+import io
+import json
+
+from PIL import Image
+
+from tests.library import as_base64, encoded, sample
+from tests.machines import eventually
+
+NAMES = ("astronaut.png", "chelsea.png", "coffee.png", "rocket.jpg", "motorcycle_left.png", "ihc.png")
+# What an upload does: it enters files, and leaves all else to the workers.
+ENTER = """
+from pathlib import Path
+from catalog.ingest.batch import ingest_paths
+ingest_paths([Path({!r})], collection_name=None, state="published", workers=1)
+"""
+
+
+def found(http, query):
+    answer = http.post("/api/v1/search/", json={"query": query}).raise_for_status().json()
+    return [hit["name"] for hit in answer["results"]]
+
+
+def segments(machine):
+    return {path.relative_to(machine.home) for path in machine.home.glob("indexes/*/*[0-9]")}
+
+
+def test_two_workers_and_two_web_nodes_that_share_no_disk(machine, tmp_path):
+    pictures = tmp_path / "pictures"
+    pictures.mkdir()
+    for name in NAMES:
+        (pictures / name).write_bytes(encoded(sample(name)))
+    workers, nodes = [machine("worker-1"), machine("worker-2")], [machine("web-1"), machine("web-2")]
+    for worker in workers:
+        worker.start("worker")
+    first, second = (node.serve("--no-workers") for node in nodes)
+    machine("desk").run("shell", "--command", ENTER.format(str(pictures)))
+
+    like_the_cat = {"type": "similar", "image": as_base64(sample("chelsea.png", 200))}
+    for http in (first, second):
+        eventually(lambda http=http: len(found(http, like_the_cat)) == len(NAMES))
+        assert found(http, like_the_cat)[0] == "chelsea.png"
+        assert found(http, {"type": "keywords", "text": "vehicles NOT rocket"}) == ["motorcycle_left.png"]
+        item = http.get("/api/v1/items/").json()["results"][0]
+        assert Image.open(io.BytesIO(http.get(item["thumbnail"]).content)).width == item["width"]
+        tile = http.get(f"/iiif/3/{item['id']}/0,0,64,32/max/0/default.jpg")
+        assert Image.open(io.BytesIO(tile.content)).size == (64, 32)
+
+    upload = first.post("/api/v1/uploads/", files={"image": encoded(sample("coffee.png", 200))}).json()
+    assert found(second, {"type": "similar", "upload": upload["upload"]})[0] == "coffee.png"
+    eventually(
+        lambda: segments(nodes[0]) == segments(nodes[1]) in map(segments, workers) and segments(nodes[0])
+    )
+    assert not any((each.home / "files").exists() for each in (*workers, *nodes))
+
+    newcomer = machine("newcomer")
+    assert (
+        json.loads(newcomer.run("search", "--like", pictures / "ihc.png", "--json"))["results"][0]["name"]
+        == "ihc.png"
+    )
