@@ -12,6 +12,7 @@ MODULES: tuple[str, ...] = (
     "appearance",
     "subwindows",
     "regions",
+    "objects",
 )
 
 __all__ = ["Arrays", "Extractor", "all_extractors"]

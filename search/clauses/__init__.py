@@ -21,6 +21,8 @@ CLAUSES = {
     "illumination": "illumination.Illumination",
     "similar": "similar.Similar",
     "regions": "regions.RegionsClause",
+    "object": "objects.ObjectClause",
+    "copies": "objects.Copies",
 }
 
 
