@@ -37,6 +37,18 @@ class Period:
     def of_years(cls, first: int, last: int) -> "Period":
         return cls(first * 10_000 + 101, last * 10_000 + 1231)
 
+    def __str__(self) -> str:
+        whole_years = (self.earliest % 10_000, self.latest % 10_000) == (101, 1231)
+        ends = (_spelled(day, whole_years) for day in (self.earliest, self.latest))
+        return " – ".join(dict.fromkeys(ends))
+
+
+def _spelled(day: int, year_only: bool) -> str:
+    year, rest = divmod(day, 10_000)
+    if year_only:
+        return f"{-year} BC" if year < 0 else str(year)
+    return f"{year:04}-{rest // 100:02}-{rest % 100:02}"
+
 
 def parse_period(text: str) -> Period | None:
     """The period that a date names, or None if it names none ("n.d.").

@@ -36,6 +36,10 @@ def clean_text(text: str) -> str:
     return unicodedata.normalize("NFC", _UNPRINTABLE.sub("", text[:FIELD_LENGTH])).strip()
 
 
+def clean_name(text: str) -> str:
+    return " ".join(clean_text(text).split())
+
+
 def clean_field(name: str, text: str) -> str:
     """A field's text as it is stored."""
     text = clean_text(text)

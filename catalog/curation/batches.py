@@ -67,7 +67,7 @@ def start_takedown(batch: Batch, reason: str) -> None:
 
 def start_undo(done: Batch, user: Actor) -> Batch:
     """Revert what a batch did, but for the items whose fields have been changed again since."""
-    batch = gather(done.revisions.values_list("item", flat=True).iterator(), user, Batch.Kind.UNDO)
+    batch = gather(done.revisions.values_list("item", flat=True), user, Batch.Kind.UNDO)
     start(batch, _undo, _("Undo: %s") % done.title, batch_id=done.pk)
     return batch
 
@@ -81,9 +81,14 @@ def start(batch: Batch, performer: Performer, title: str, **arguments: Any) -> N
 
 
 def advance(batch: Batch, stage: str, at_once: bool) -> None:
+    batch.done = 0
+    go_on(batch, stage, at_once)
+
+
+def go_on(batch: Batch, stage: str = Batch.Stage.APPLYING, at_once: bool = False) -> None:
     from django_q.tasks import async_task
 
-    batch.stage, batch.done, batch.cause = stage, 0, ""
+    batch.stage, batch.cause = stage, ""
     batch.save()
     if at_once:
         run(batch)
@@ -129,6 +134,8 @@ def run(batch: Batch, progress: Progress = lambda batch: None, wait: bool = True
 
 
 def _apply(batch: Batch, progress: Progress) -> None:
+    if batch.who and not batch.user:  # with no user it would have the operator's powers
+        raise PermissionDenied(_("The account that started it has been deleted."))
     perform: Performer = import_string(batch.arguments["performer"])
     waiting = batch.steps.filter(verdict=Step.Verdict.CHANGE).order_by("pk")
     rested = time.monotonic()
@@ -165,6 +172,7 @@ def _finish(batch: Batch, stage: str) -> None:
     batch.steps.all().delete()
     if stage == Batch.Stage.DONE:
         batch.sheet.delete(save=False)
+        batch.arguments.pop("originals", None)
     batch.stage = stage
     batch.save()
 

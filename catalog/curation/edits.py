@@ -13,7 +13,7 @@ from catalog.models import Item, State
 from catalog.models.items import COLLECTION_NAME_LENGTH
 from catalog.models.keywords import keyword_key
 from catalog.models.thesaurus import TERM_LENGTH
-from catalog.records import FIELD_LENGTH, FIELDS, clean_field, clean_text
+from catalog.records import FIELD_LENGTH, FIELDS, clean_field, clean_name
 
 TEXT_FIELDS = (*FIELDS, "state")
 URL_LENGTH = 4000
@@ -138,7 +138,7 @@ def checked_field(name: str, text: str) -> str:
 
 def checked_names(name: str, texts: Sequence[str]) -> list[str]:
     """Keywords or names of collections as they would be stored, or a ValidationError that names the field."""
-    cleaned = [" ".join(words) for text in texts if (words := clean_text(text).split())]
+    cleaned = list(filter(None, map(clean_name, texts)))
     for text in cleaned:
         _check_length(name, text, TERM_LENGTH if name == "keywords" else COLLECTION_NAME_LENGTH)
     return cleaned

@@ -17,7 +17,7 @@ PUBLISH = "catalog.publish_item"
 TAKE_DOWN = "catalog.delete_item"
 ADD_COLLECTION = "catalog.add_collection"
 
-_LIBRARY_APPS = {"catalog", "crawler", "features"}
+_LIBRARY_APPS = {"catalog", "crawler", "features", "search"}
 _CATALOGUED = {"item", "keyword", "collection"}
 _IRREVERSIBLE = {"delete_item", "delete_original", "delete_still", "delete_tombstone", "delete_revision"}
 
@@ -50,6 +50,8 @@ def install_roles(app_config: AppConfig, **_options: Any) -> None:
     """After migrating, share out an app's permissions."""
     create_permissions(app_config, verbosity=0)
     app = app_config.label
+    if app not in (*_LIBRARY_APPS, "auth"):  # django-q2's would let their holder run any function
+        return
     permissions = Permission.objects.filter(content_type__app_label=app)
     for rank, role in enumerate(ROLES):
         granted = [each for each in permissions if ROLES.index(lowest_role(app, each.codename)) <= rank]

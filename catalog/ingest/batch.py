@@ -1,17 +1,19 @@
 """Ingesting whole folders."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from more_itertools import chunked
 
+from catalog.curation.writing import collection_named
 from catalog.errors import TakenDown, Unreadable
 from catalog.ingest.door import Arrival, admit_all, record_failure
 from catalog.ingest.folders import survey
-from catalog.models import Collection, Item
+from catalog.models import Failure, Item, State
 from catalog.models.changes import BATCH
-from catalog.records import clean_text
+from catalog.records import clean_name
 
 
 @dataclass
@@ -21,7 +23,12 @@ class Tally:
     skipped: int = 0
     failed: int = 0
     taken_down: int = 0
-    originals: set[int] = field(default_factory=set)
+    # The originals that the files of each folder hold.
+    folders: dict[Path, set[int]] = field(default_factory=lambda: defaultdict(set))
+
+    @property
+    def originals(self) -> set[int]:
+        return set().union(*self.folders.values())
 
     def __str__(self) -> str:
         return (
@@ -42,16 +49,15 @@ def ingest_paths(
     """Add the files at and below these paths. Run again after a kill, it reads only what is left."""
     found = survey(paths)
     tally = Tally(held=len(found.known), skipped=found.litter, failed=len(found.unreachable))
-    tally.originals.update(original for _, original in found.known)
+    for file, original in found.known:
+        tally.folders[file.path.parent].add(original)
     for location, cause in found.unreachable:
         record_failure(location, cause)
         failed(location, cause)
 
     collection = None
     if collection_name and (found.new or found.known):
-        name = clean_text(collection_name)
-        collection = Collection.objects.filter(name__iexact=name).first()
-        collection = collection or Collection.objects.get_or_create(name=name)[0]
+        collection = collection_named(clean_name(collection_name))
         for originals in chunked(tally.originals, BATCH):
             collection.items.add(*Item.objects.filter(original__in=originals).values_list("pk", flat=True))
 
@@ -68,6 +74,16 @@ def ingest_paths(
         else:
             tally.added += outcome.is_new
             tally.held += not outcome.is_new
-            tally.originals.add(outcome.item.original_id)
+            tally.folders[arrival.path.parent].add(outcome.item.original_id)
         progress(done, len(found.new))
     return tally
+
+
+def retry(failure_ids: list[int]) -> None:
+    """The background task that reads files on this machine again. Those that it adds wait for review."""
+    for some in chunked(failure_ids, BATCH):
+        paths = defaultdict(list)
+        for location, name in Failure.objects.filter(pk__in=some).values_list("location", "collection__name"):
+            paths[name].append(Path(location))
+        for name, files in paths.items():
+            ingest_paths(files, collection_name=name, state=State.REVIEW, workers=1)

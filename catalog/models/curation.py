@@ -65,6 +65,15 @@ class Batch(Deed):
     def is_running(self) -> bool:
         return self.stage in self.RUNNING
 
+    @property
+    def is_open(self) -> bool:
+        """Whether it waits for a librarian."""
+        return not self.is_running and self.stage != self.Stage.DONE
+
+    @property
+    def can_be_undone(self) -> bool:
+        return not self.is_running and self.revisions.exists()
+
 
 class Step(models.Model):
     """What a batch has still to do to one item, or what is wrong with one row of its spreadsheet."""

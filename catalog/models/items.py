@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from catalog.dates import sortable_period
 from catalog.models.changes import editing
 from catalog.models.files import Original
+from catalog.records import clean_name
 from catalog.rights import label as rights_label
 
 COLLECTION_NAME_LENGTH = 200
@@ -60,7 +61,14 @@ class Collection(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.name = clean_name(self.name)
+        super().save(*args, **kwargs)
+
     def clean(self) -> None:
+        self.name = clean_name(self.name)
+        if Collection.objects.filter(name__iexact=self.name).exclude(pk=self.pk).exists():
+            raise ValidationError({"name": _("There is a collection with this name already.")})
         if self.pk and self.parent_id in self.family():
             raise ValidationError(
                 {"parent": _("A collection cannot be a part of itself or of its own parts.")}

@@ -5,7 +5,7 @@ import json
 import uuid
 from collections.abc import Container, Iterator
 from dataclasses import asdict
-from typing import IO
+from typing import IO, Any
 
 from django.core.exceptions import PermissionDenied
 from django.core.files import File
@@ -22,11 +22,12 @@ from catalog.errors import BadSheet, Conflict
 from catalog.models.changes import BATCH
 from catalog.models.curation import Batch, Step
 from catalog.records import clean_text
-from catalog.sheets.columns import Entry, Layout
+from catalog.sheets.columns import KEY, Entry, Layout, recognized
 from catalog.sheets.matching import Found, Matcher
 from catalog.sheets.reading import Row, Sheet
 
 Verdict = Step.Verdict
+SHEET_ENDINGS = (".csv", ".tsv", ".xlsx")
 
 
 def receive(file: IO[bytes], name: str, user: Actor, encoding: str = "") -> Batch:
@@ -45,6 +46,16 @@ def sheet_of(batch: Batch) -> Sheet:
     return Sheet(lambda: default_storage.open(str(batch.sheet)), batch.arguments["encoding"])
 
 
+def usual_layout(sheet: Sheet) -> dict[str, Any]:
+    """The fields of a `Layout`, as the headers suggest them. An edited export is meant to be mirrored."""
+    columns = recognized(sheet.header)
+    return {"width": len(sheet.header), "columns": columns, "mirror": KEY in columns}
+
+
+def prepare(batch: Batch, layout: Layout) -> None:
+    batch.arguments["layout"] = asdict(layout)
+
+
 def check(batch: Batch, progress: Progress) -> None:
     """Write a step for each row. The batch's arguments hold the `layout`, and may narrow it to `originals`."""
     sheet, layout = sheet_of(batch), Layout(**batch.arguments["layout"])
@@ -57,7 +68,6 @@ def check(batch: Batch, progress: Progress) -> None:
         batch.total = max(batch.total, batch.done)
         batch.save(update_fields=["done", "total"])
         progress(batch)
-    batch.arguments.pop("originals", None)
     batch.stage, batch.total = Batch.Stage.CHECKED, batch.steps.filter(verdict=Verdict.CHANGE).count()
     batch.save()
 

@@ -1,0 +1,117 @@
+"""An item's record. Only what its editor changed is written, so two people can work on it at once."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils.html import format_html, format_html_join
+from django.utils.translation import gettext_lazy as _
+
+from catalog import rights
+from catalog.admin.showing import shown_value
+from catalog.curation.edits import TEXT_FIELDS, Edit, Values, checked_field, checked_names
+from catalog.curation.writing import read_values
+from catalog.dates import parse_period
+from catalog.errors import Conflict
+from catalog.models import Item
+from catalog.records import FIELDS, clean_field
+from catalog.sheets.cells import join_list, split_list
+
+
+class RightsInput(forms.TextInput):
+    """Free text, with the standard statements offered by their labels."""
+
+    def format_value(self, value: Any) -> str | None:
+        return rights.label(value) if value else None
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> Any:
+        box = super().render(name, value, {**(attrs or {}), "list": f"{name}-list"}, renderer)
+        options = format_html_join("", '<option value="{}">', ((each,) for each in rights.CURRENT.values()))
+        return format_html('{}<datalist id="{}-list">{}</datalist>', box, name, options)
+
+
+def widget_for(name: str) -> forms.Widget:
+    # A one-line input would drop the line breaks of an imported text.
+    return RightsInput() if name == "rights" else forms.Textarea({"rows": 4 if name == "description" else 1})
+
+
+class KeywordsField(forms.CharField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(required=False, widget=widget_for("keywords"), **options)
+
+    def clean(self, value: Any) -> list[str]:
+        try:
+            return checked_names("keywords", split_list(super().clean(value)))
+        except ValidationError as error:
+            raise ValidationError(error.messages) from None
+
+
+class ItemForm(forms.ModelForm):
+    subject = KeywordsField(label=_("Keywords"), help_text=_("Put a semicolon between them."))
+    source_url = forms.CharField(label=_("File URL"), required=False)
+    page_url = forms.CharField(label=_("Page URL"), required=False)
+    # The values that the editor started from.
+    seen = forms.CharField(widget=forms.HiddenInput)
+
+    class Meta:
+        widgets = {name: widget_for(name) for name in FIELDS}
+        help_texts = {"rights": _("Choose a standard statement, paste its address, or write your own.")}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.held = read_values([self.instance.pk], lock=self.is_bound)[self.instance.pk]
+        self.initial |= {"subject": join_list(self.held.keywords), "seen": json.dumps(asdict(self.held))}
+        if self.instance.date and "date" in self.fields:
+            period = parse_period(self.instance.date)
+            self.fields["date"].help_text = (
+                _("Sorted and filtered as %s.") % period
+                if period
+                else _("No year was found in this, so the item counts as undated.")
+            )
+
+    def clean_seen(self) -> Values:
+        try:
+            seen = json.loads(self.cleaned_data["seen"])
+            fields = {name: str(seen["fields"][name]) for name in TEXT_FIELDS}
+            return Values(fields, dict(seen["keywords"]), dict(seen["collections"]))
+        except (ValueError, TypeError, KeyError):
+            raise ValidationError(_("The form is damaged. Load the page again.")) from None
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        self.edit = self._edit(seen := self.cleaned_data["seen"])
+        try:
+            self.edit.difference(self.held)
+        except Conflict as conflict:
+            message = _("While you were editing, someone changed this to “%s”. Save again to replace it.")
+            for name, text in conflict.current.items():
+                self.add_error(name, message % shown_value(name, text))
+            seen.fields.update(conflict.current)
+            self.data = self.data.copy()  # type: ignore[attr-defined]
+            self.data["seen"] = json.dumps(asdict(seen))
+
+    def _edit(self, seen: Values) -> Edit:
+        given = self.cleaned_data
+        fields = {}
+        for name in TEXT_FIELDS:
+            if name in given and given[name].replace("\r", "") != seen.fields[name]:
+                if (text := checked_field(name, given[name])) != clean_field(name, seen.fields[name]):
+                    fields[name] = text
+        chosen = {each.name: each.pk for each in given["collections"]}
+        return Edit(
+            fields,
+            expected=seen.fields,
+            add_keywords={text: 1.0 for text in given["subject"] if text not in seen.keywords},
+            remove_keywords=[text for text in seen.keywords if text not in given["subject"]],
+            add_collections={name: pk for name, pk in chosen.items() if pk not in seen.collections.values()},
+            remove_collections={name: pk for name, pk in seen.collections.items() if pk not in chosen.values()},
+        )
+
+    def _post_clean(self) -> None:
+        """The instance is left alone: `edit` is applied in its place."""
+
+    def save(self, commit: bool = True) -> Item:
+        return self.instance

@@ -1,0 +1,1 @@
+"""The parts of the librarian's desk that span the apps."""
