@@ -12,7 +12,7 @@ import numpy as np
 
 from features.vision.picture import Picture
 from features.vision.regions.adjacency import adjacency_graph
-from features.vision.regions.color import color_histograms, to_lab
+from features.vision.regions.color import BINS, color_histograms, to_lab
 from features.vision.regions.distance import DIMENSIONS, quantize
 from features.vision.regions.segmentation import enlarge
 from features.vision.regions.shape import describe_shape
@@ -61,16 +61,16 @@ def describe_regions(picture: Picture, labels: np.ndarray) -> Regions:
     texture = describe_texture(lab[0], members)
     tone = _tone(lab, members)
     histograms = color_histograms(pixels + 1, lab, members.sum(axis=0))[1:]
+    histograms /= histograms.sum(axis=1, keepdims=True)
     areas = masks.mean(axis=(1, 2))
     centres = np.column_stack([_centres(masks.sum(axis=1)), _centres(masks.sum(axis=2))])
+    scene = _scene(areas / areas.sum(), histograms, tone, texture)
     vectors = quantize(
-        color=np.hstack([np.sqrt(histograms / histograms.sum(axis=1, keepdims=True)), tone]),
+        color=np.hstack([np.sqrt(histograms), tone]),
         texture=_texture_vectors(texture),
         shape=np.array([_shape_vector(mask) for mask in masks]),
         size=2 * np.sqrt(areas)[:, None] - 1,
-        setting=np.hstack(
-            [_place(masks, centres), np.tile(areas / areas.sum() @ _scene(tone, texture), (len(masks), 1))]
-        ),
+        setting=np.hstack([_place(masks, centres), np.tile(scene, (len(masks), 1))]),
     )
     return Regions(vectors, adjacency_graph(labels), centres.astype(np.float32), texture.is_textured)
 
@@ -123,9 +123,17 @@ def _place(masks: np.ndarray, centres: np.ndarray) -> np.ndarray:
     return np.column_stack([0.7 * centres[:, 1], 0.6 * np.sqrt(border)])
 
 
-def _scene(tone: np.ndarray, texture: Texture) -> np.ndarray:
-    """What each region adds to the character of the whole scene. Here it counts which way is up."""
+def _scene(shares: np.ndarray, histograms: np.ndarray, tone: np.ndarray, texture: Texture) -> np.ndarray:
+    """The mean character of the regions, and how far their colors vary. Here it counts which way is up."""
     harmonics = texture.harmonics.reshape(len(tone), -1)
-    return np.hstack(
-        [0.9 * tone, 1.1 * texture.unevenness - 0.6, 0.6 * harmonics.real, 0.6 * np.abs(harmonics)]
+    chroma = np.sqrt(histograms.reshape(len(tone), BINS, -1).sum(axis=1))
+    parts = (
+        0.9 * tone,
+        0.9 * chroma,
+        1.1 * texture.unevenness - 0.6,
+        0.9 * harmonics.real,
+        0.6 * np.abs(harmonics),
     )
+    roots = np.sqrt(histograms)
+    variety = np.sqrt(shares @ np.square(roots - shares @ roots).sum(axis=1))
+    return np.append(shares @ np.hstack(parts), 2 * variety - 0.8)

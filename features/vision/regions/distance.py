@@ -7,11 +7,11 @@ from numba import njit
 
 GROUPS = ("color", "texture", "shape", "size", "setting")
 COLOR, TEXTURE, SHAPE, SIZE, SETTING = range(len(GROUPS))
-EDGES = np.cumsum([0, 73, 56, 26, 1, 26])  # where each group starts in a vector
+EDGES = np.cumsum([0, 73, 56, 26, 1, 43])  # where each group starts in a vector
 DIMENSIONS = int(EDGES[-1])
 LEVELS = 127  # a stored int8 over this is the feature
 CHUNK = 2048
-GAINS = np.array([1.0, 1.0, 0.25, 0.3, 1.0])  # what each group is worth at equal weights
+GAINS = np.array([1.0, 1.0, 0.25, 0.3, 1.15])  # what each group is worth at equal weights
 
 
 @dataclass(frozen=True)

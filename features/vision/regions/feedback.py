@@ -12,7 +12,8 @@ from features.vision.regions.description import Regions
 from features.vision.regions.distance import GROUPS, LEVELS, group, normalized
 from features.vision.regions.query import Query, matching_regions
 
-REPULSION = 1.0
+REPULSION = 1.5
+FIRST_QUERY = 0.5  # the query counts as this many liked results
 USUAL_SPREAD = 0.7 * LEVELS  # of one group, among regions that are alike
 
 
@@ -43,10 +44,9 @@ def refine(query: Query, marks: Sequence[Mark]) -> Query:
         features, verdict = group(number), verdicts[:, number]
         liked = np.concatenate([[vectors[:, features]], matched[verdict > 0][..., features]])
         unliked = matched[verdict < 0][..., features]
-        centre = liked.mean(axis=0)
-        vectors[:, features] = centre + REPULSION * (centre - unliked).sum(axis=0) / (
-            len(liked) + len(unliked)
-        )
+        centre = np.average(liked, axis=0, weights=[FIRST_QUERY] + [1] * (len(liked) - 1))
+        away = (centre - unliked).sum(axis=0) / (len(liked) + len(unliked))
+        vectors[:, features] = centre + REPULSION * away
         # A group counts for more the more often it is judged, and the better the liked regions agree on it.
         spread = np.linalg.norm(liked - centre, axis=2).mean(axis=0)
         factors[:, number] *= 1 + np.abs(verdict).mean() * USUAL_SPREAD / (USUAL_SPREAD + spread)

@@ -11,8 +11,8 @@ from features.vision.regions.distance import LEVELS, SIZE, TEXTURE, Weights, dis
 from features.vision.regions.segmentation import UNPAINTED
 
 WHOLE_PICTURE_REGIONS = 8
-BROKEN_ADJACENCY = 0.06  # added when two regions touch in one picture and not in the other
-TURNED_AROUND = 0.03  # added when one lies on the opposite side of the other
+BROKEN_ADJACENCY = 0.1  # added when two regions touch in one picture and not in the other
+TURNED_AROUND = 0.1  # added when one lies on the opposite side of the other
 NEARBY = 0.1  # centres closer than this have no clear side
 FLAT_PAINT_TEXTURE = 0.05  # a color region of a sketch says little of the texture that is meant
 
@@ -58,31 +58,28 @@ class Answers:
 
 
 def answer(query: Query, regions: Regions, offsets: np.ndarray, pictures: np.ndarray) -> Answers:
-    """Put the query together again from the regions of each of these pictures.
-
-    Picture `p` has the rows of `regions` from `offsets[p]` up to `offsets[p + 1]`.
-    """
+    """Picture `p` has the rows of `regions` from `offsets[p]` up to `offsets[p + 1]`."""
     counts = offsets[pictures + 1] - offsets[pictures]
     starts = np.concatenate([[0], np.cumsum(counts)])
     rows = np.arange(starts[-1]) + np.repeat(offsets[pictures] - starts[:-1], counts)
     costs = distances(regions.vectors, rows, query.vectors, query.factors)
+    return put_together(query, costs, starts, regions.neighbours[rows], regions.centres[rows])
 
+
+def put_together(
+    query: Query, costs: np.ndarray, starts: np.ndarray, neighbours: np.ndarray, centres: np.ndarray
+) -> Answers:
+    """Reconstruct the query from the regions of each picture, whatever the distance between regions is.
+
+    `costs` is float32, (the query's parts, regions). The regions of picture `p` begin at `starts[p]`.
+    """
     pairs = np.tril(np.outer(query.shares, query.shares), -1)
     wanted = query.centres[:, None] - query.centres
     sides = wanted / (np.linalg.norm(wanted, axis=2, keepdims=True) + NEARBY)
-    totals = np.full(len(pictures), np.inf)
-    chosen = np.zeros((len(pictures), len(costs)), np.int64)
+    totals = np.full(len(starts) - 1, np.inf)
+    chosen = np.zeros((len(totals), len(costs)), np.int64)
     arrangement = np.dstack([pairs / (pairs.sum() or 1), query.touching, sides])
-    _reconstruct(
-        costs,
-        starts,
-        regions.neighbours[rows],
-        regions.centres[rows],
-        query.shares,
-        arrangement,
-        totals,
-        chosen,
-    )
+    _reconstruct(costs, starts, neighbours, centres, query.shares, arrangement, totals, chosen)
     return Answers(totals, chosen)
 
 
