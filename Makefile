@@ -12,7 +12,7 @@ run: $(INSTALLED)
 	@exec $(BIN)/cbird serve --port $(PORT) $(if $(FOLDER),-- "$$CBIRD_FOLDER",--demo)
 
 test: $(INSTALLED) .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest $(TESTS)
 
 check: .venv/installed-dev
 	$(BIN)/ruff check
@@ -35,3 +35,4 @@ PIN := uv pip compile pyproject.toml --quiet --universal --python-version 3.11 -
 requirements:
 	$(PIN) --output-file requirements.txt
 	$(PIN) --extra dev --constraint requirements.txt --output-file requirements-dev.txt
+	$(PIN) --extra cluster --constraint requirements.txt --output-file requirements-cluster.txt
