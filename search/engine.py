@@ -12,7 +12,7 @@ from catalog.models import Item
 from features.vision.geometry import Match
 from search.clauses.base import Clause, Kind, parse_clause
 from search.errors import BadQuery
-from search.hits import MATCHED, Reason
+from search.hits import MATCHED, Hits, Reason
 from search.library import Scope, current_library
 from search.selection import among
 
@@ -20,6 +20,8 @@ MAX_DEPTH = 16
 MAX_CLAUSES = 100
 MAX_EXAMPLES = 16
 MAX_LIMIT = 1000
+# In a large library a graded clause measures this many stills. The first MAX_LIMIT results come from those.
+SHORTLIST = 4000
 
 
 class Sort(TextChoices):
@@ -52,10 +54,7 @@ class Answer:
     found: np.ndarray
     results: list[Result]
     notes: tuple[str, ...]
-
-    @property
-    def count(self) -> int:
-        return len(self.found)
+    count: int
 
 
 def parse_query(query: Any) -> Clause:
@@ -68,24 +67,44 @@ def search(
     clause: Clause, limit: int = 20, offset: int = 0, unpublished: bool = False, sort: str = Sort.RELEVANCE
 ) -> Answer:
     """A page of results, or BadQuery. Only librarians may ask for `unpublished` items too."""
-    library = current_library()
-    hits = clause.run(Scope.of(library, unpublished))
+    scope = Scope.of(current_library(), unpublished)
     if sort == Sort.RELEVANCE:
-        found, page = hits.items, hits.ranked(offset + limit)[offset:].tolist()
+        hits = clause.run(scope.with_shortlist(SHORTLIST))
+        found, count = hits.found, len(hits.items) + hits.unlisted
+        page = _best(clause, scope, hits, offset, offset + limit)
     else:
+        hits = clause.run(scope)
         # A graded clause scores the whole library, and the whole library by date would answer nothing.
         found = hits.items[hits.scores >= MATCHED] if clause.kind == Kind.GRADED else hits.items
         dated = among(Item.objects.order_by(_ORDERS[sort], "pk"), found).values_list("pk", flat=True)
-        page = hits.items.searchsorted(list(dated[offset : offset + limit])).tolist()
+        count, indexes = len(found), hits.items.searchsorted(list(dated[offset : offset + limit]))
+        page = [(hits, index) for index in indexes.tolist()]
     rows = Item.objects.all() if unpublished else Item.objects.published()
-    items = rows.in_bulk(hits.items[page].tolist())
+    items = rows.in_bulk([int(source.items[index]) for source, index in page])
     results = []
-    for index in page:
-        if item := items.get(int(hits.items[index])):
-            evidence = hits.evidence(index)
-            frame = int(library.frame_of_still[evidence.still or 0])
-            results.append(Result(item, float(hits.scores[index]), evidence.reasons, frame, evidence.matches))
-    return Answer(found, results, hits.notes)
+    for source, index in page:
+        if item := items.get(int(source.items[index])):
+            evidence = source.evidence(index)
+            frame = int(scope.library.frame_of_still[evidence.still or 0])
+            results.append(
+                Result(item, float(source.scores[index]), evidence.reasons, frame, evidence.matches)
+            )
+    return Answer(found, results, hits.notes, count)
+
+
+def _best(clause: Clause, scope: Scope, hits: Hits, start: int, end: int) -> list[tuple[Hits, int]]:
+    """The places from `start` to `end` in the ranking, each as some hits and an index into them.
+
+    Past the best of a shortlist, all other items follow by their exact scores. So each is on exactly one page.
+    """
+    head = hits.ranked(min(end, MAX_LIMIT) if hits.unlisted else end)
+    page = [(hits, index) for index in head[start:].tolist()]
+    if hits.unlisted and len(head) < end:
+        everything = clause.run(scope)
+        rest = everything.ranked(end)
+        rest = rest[~np.isin(everything.items[rest], hits.items[head])][: end - len(head)]
+        page += [(everything, index) for index in rest[max(start - len(head), 0) :].tolist()]
+    return page
 
 
 def _check_size(query: Any) -> None:

@@ -1,7 +1,7 @@
 """What a clause answers: items, their scores, and the means to explain any one of them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -37,12 +37,15 @@ class Hits:
 
     `evidence` takes an index into them, and is called only for the page of results that is shown.
     `notes` are sentences for the searcher, such as which words were added.
+    The last two fields are set by `out_of`.
     """
 
     items: np.ndarray
     scores: np.ndarray
     evidence: Callable[[int], Evidence] = field(default=lambda index: Evidence())
     notes: tuple[str, ...] = ()
+    unlisted: int = 0
+    _found: np.ndarray | None = None
 
     @classmethod
     def of_items(cls, scope: Scope, items: Iterable[int], scores: Iterable[float] | None = None) -> "Hits":
@@ -71,6 +74,15 @@ class Hits:
             return Evidence(still=int(stills[best[index]]), matches=tuple(locate(int(best[index]))))
 
         return cls(items[best], scores[best].astype(np.float64), evidence)
+
+    def out_of(self, found: np.ndarray | None) -> "Hits":
+        """These hits as only the best of all the items `found`, which a scope with a shortlist permits."""
+        return self if found is None else replace(self, unlisted=len(found) - len(self.items), _found=found)
+
+    @property
+    def found(self) -> np.ndarray:
+        """Every item found, listed or not, in ascending order."""
+        return self.items if self._found is None else self._found
 
     def index_of(self, item: int) -> int | None:
         index = int(self.items.searchsorted(item))

@@ -1,18 +1,27 @@
 """This process's view of the library, brought up to date from the change log before each search."""
 
 import threading
-from dataclasses import dataclass
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from itertools import chain
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from django.db import connection
+from django.db.models import Q, QuerySet
 
 from catalog.models import Change, Item, State, Still
 from features.extractors import Extractor
 
 if TYPE_CHECKING:
     from search.indexes.table import Table
+
+T = TypeVar("T")
+
+# A snapshot costs time in proportion to the library, so a large one is kept for a moment while items arrive.
+FRESH_SECONDS_AN_ITEM = 2e-6
 
 
 class Library:
@@ -25,21 +34,22 @@ class Library:
 
     def __init__(self, version: int, previous: "Library | None") -> None:
         self.version = version
+        self.memos: dict[bool, dict[Hashable, Any]] = {False: {}, True: {}}
         items, stills = Item.objects.all(), Still.objects.order_by()
         changed: list[int] = []
         if previous:
             changes = Change.objects.filter(pk__gt=previous.version).values_list("item_id", flat=True)
             changed = list(changes)
             items, stills = items.filter(pk__in=changes), stills.filter(item__in=changes)
-        states = list(items.values_list("pk", "state"))
-        rows = np.array(list(stills.values_list("pk", "item", "position")), dtype=np.int64).reshape(-1, 3)
+        states = _integers(items.values_list("pk", Q(state=State.PUBLISHED)), 2)
+        rows = _integers(stills.values_list("pk", "item", "position"), 3)
 
-        size = max([0, *changed, *(pk for pk, _ in states)]) + 2
+        size = max([int(states[:, 0].max(initial=0)), *changed]) + 2
         self.exists: np.ndarray = _grown(previous.exists if previous else np.zeros(0, bool), size)
         self.published: np.ndarray = _grown(previous.published if previous else np.zeros(0, bool), size)
         self.exists[changed] = self.published[changed] = False
-        self.exists[[pk for pk, _ in states]] = True
-        self.published[[pk for pk, state in states if state == State.PUBLISHED]] = True
+        self.exists[states[:, 0]] = True
+        self.published[states[:, 0]] = states[:, 1]
 
         owners = previous.item_of_still if previous else np.zeros(0, np.int64)
         self.item_of_still: np.ndarray = _grown(owners, int(rows[:, 0].max(initial=0)) + 2)
@@ -54,6 +64,7 @@ class Library:
             previous._older_tables | previous._tables if previous else {}
         )
         self._lock = threading.Lock()
+        self.fresh_until = time.monotonic() + FRESH_SECONDS_AN_ITEM * size
 
     def table(self, extractor: Extractor) -> "Table":
         from search.indexes.table import Table
@@ -67,9 +78,27 @@ class Library:
         """The item of each still, or 0 for a still that is gone."""
         return self.item_of_still.take(stills, mode="clip")
 
+    def stills_of(self, items: np.ndarray) -> np.ndarray:
+        stills, starts = self._stills_by_item
+        first = starts.take(items, mode="clip")
+        counts = starts.take(items + 1, mode="clip") - first
+        return stills[np.arange(counts.sum()) + np.repeat(first - counts.cumsum() + counts, counts)]
+
+    @cached_property
+    def _stills_by_item(self) -> tuple[np.ndarray, np.ndarray]:
+        starts = np.concatenate([[0], np.bincount(self.item_of_still).cumsum()])
+        return np.argsort(self.item_of_still, kind="stable").astype(np.int32), starts.astype(np.int32)
+
     def still_of(self, item: int, frame: int) -> int | None:
-        stills = np.flatnonzero(self.item_of_still == item)
+        stills = self.stills_of(np.array([item]))
         return next((int(still) for still in stills if self.frame_of_still[still] == frame), None)
+
+
+def _integers(rows: QuerySet[Any, Any], columns: int) -> np.ndarray:
+    """Straight from the cursor: the ORM's conversions would take most of a large library's start."""
+    with connection.cursor() as cursor:
+        cursor.execute(*rows.query.sql_with_params())
+        return np.fromiter(chain.from_iterable(cursor), np.int64).reshape(-1, columns)
 
 
 def _grown(values: np.ndarray, size: int) -> np.ndarray:
@@ -86,7 +115,7 @@ def current_library() -> Library:
         cursor.execute(f"SELECT MAX(id) FROM {Change._meta.db_table}")
         version = cursor.fetchone()[0] or 0
     with _refreshing:
-        if _current is None or version > _current.version:
+        if _current is None or (version > _current.version and time.monotonic() > _current.fresh_until):
             _current = Library(version, _current)
         return _current
 
@@ -102,29 +131,51 @@ class Scope:
     """What a clause may return. Both masks are indexed by item id.
 
     `visible` is all that this searcher may see, which is what scores are calibrated against;
-    `allowed` is what the clauses before this one have left of it.
+    `allowed` is what the clauses before this one have left of it. If there is a `shortlist`, only the best
+    hits are wanted, and a graded clause may score just so many of the likeliest stills: see `Hits.out_of`.
     """
 
     library: Library
     visible: np.ndarray
     allowed: np.ndarray
+    shortlist: int | None = None
+    _memo: dict[Hashable, Any] = field(default_factory=dict)
 
     @classmethod
     def of(cls, library: Library, unpublished: bool = False) -> "Scope":
         visible = library.exists if unpublished else library.published
-        return cls(library, visible, visible)
+        return cls(library, visible, visible, None, library.memos[unpublished])
 
-    @cached_property
+    @property
+    def whole(self) -> "Scope":
+        return Scope.of(self.library, unpublished=self.visible is self.library.exists)
+
+    @property
     def items(self) -> np.ndarray:
-        return np.flatnonzero(self.allowed)
+        return self.remembered("items", lambda: np.flatnonzero(self.allowed))
+
+    def remembered(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Something computed once for these items. For the whole scope, that is once for each snapshot.
+
+        It must not refer to the scope or the library: a cycle would keep outdated snapshots in memory.
+        """
+        if key not in self._memo:
+            self._memo[key] = compute()
+        return self._memo[key]
 
     def table(self, extractor: Extractor) -> "Table":
         return self.library.table(extractor)
 
+    def with_shortlist(self, length: int | None) -> "Scope":
+        return replace(self, shortlist=length)
+
     def narrowed(self, items: np.ndarray) -> "Scope":
-        allowed = np.zeros_like(self.allowed)
+        """To some of the allowed items, in ascending order."""
+        if len(items) == len(self.items):
+            return self
+        allowed = np.zeros(len(self.allowed), bool)
         allowed[items] = True
-        return Scope(self.library, self.visible, allowed)
+        return Scope(self.library, self.visible, allowed, self.shortlist, {"items": items})
 
     def allows(self, items: np.ndarray) -> np.ndarray:
         return self.allowed.take(items, mode="clip")

@@ -37,6 +37,11 @@ def example_match(layouts: np.ndarray, grid: int, example: np.ndarray) -> np.nda
     return _example_match(layouts, example, FINEST // grid, _coarse_bytes())
 
 
+def broad_roots(layouts: np.ndarray, grid: int) -> np.ndarray:
+    """(n, 32 × grid²) vectors that are near each other where `example_match` is high."""
+    return np.sqrt(_broad_counts(layouts, FINEST // grid, _coarse_bytes()), dtype=np.float32)
+
+
 @cache
 def _coarse_bytes() -> np.ndarray:
     return to_bytes(127 * coarse_bins())  # the 512 swatches of a 1×1 grid then sum within uint16
@@ -100,3 +105,11 @@ def _example_match(layouts: np.ndarray, example: np.ndarray, span: int, coarse: 
             common = np.uint32(common + min(flat_model[index], flat_counts[index]))
         matches[item] = common / volume
     return matches
+
+
+@njit(cache=True, nogil=True)
+def _broad_counts(layouts: np.ndarray, span: int, coarse: np.ndarray) -> np.ndarray:
+    counts = np.empty((len(layouts), (FINEST // span) ** 2, BROAD_COLORS), np.uint16)
+    for item in range(len(layouts)):
+        _count_broad_colors(layouts[item], span, coarse, counts[item])
+    return counts.reshape(len(layouts), -1)

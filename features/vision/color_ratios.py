@@ -62,12 +62,11 @@ def miniature(picture: Picture) -> np.ndarray:
 
 def rerank_by_overlay(
     distances: np.ndarray,
-    allowed: np.ndarray,
     example: np.ndarray,
     miniatures_at: Callable[[np.ndarray], np.ndarray],
 ) -> np.ndarray:
     """The histograms' distances, with the nearest re-ranked by how well their miniatures fit the example's."""
-    positions = shortlist(distances, allowed, _SHORTLIST)
+    positions = shortlist(distances, _SHORTLIST)
     if len(positions) < 2:
         return distances
     misfit = 1.01 - _best_correlations(miniatures_at(positions), example)

@@ -5,18 +5,17 @@ edge's own direction. Doubling the angle makes 179° a neighbor of 0°. The grid
 to 8×8, each row by row.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 from numba import njit
 
-from features.vision.histograms import LAYOUT_GRIDS, WORKING_SIDE, pool, to_bytes
+from features.vision.histograms import LAYOUT_GRIDS, WORKING_SIDE, cell_number, pool, to_bytes
 from features.vision.picture import Picture
 
 FINEST = LAYOUT_GRIDS[-1]
-_FIRST_CELL = {grid: sum(coarser**2 for coarser in LAYOUT_GRIDS if coarser < grid) for grid in LAYOUT_GRIDS}
 
 # The Sobel response of a sharp step of 16 grey levels.
 _EDGE_STRENGTH = 64
@@ -54,23 +53,46 @@ def edge_layout(sums: np.ndarray) -> np.ndarray:
 
 def cells_match(layouts: np.ndarray, grid: int, cells: Sequence[EdgeCell]) -> np.ndarray:
     """How well (n, 85, 3) layouts show the cells, from 0 to 1. Other cells are free."""
-    total = np.zeros(len(layouts), np.float32)
-    for cell in cells:
-        found = layouts[:, _FIRST_CELL[grid] + cell.row * grid + cell.column].T.astype(np.float32, order="C")
-        fit = np.ones_like(total)
+    blocks_of_one = layouts.reshape(len(layouts), -1, 1)
+    return cells_matcher(grid, cells)(blocks_of_one, np.arange(len(layouts)))[:, 0]
+
+
+def cells_matcher(grid: int, cells: Sequence[EdgeCell]) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    """The same for layouts that are filed in blocks, as sketches are, and the numbers of some blocks."""
+    columns = np.array([3 * cell_number(grid, cell.row, cell.column) for cell in cells])
+    terms = np.zeros((len(cells), 5), np.float32)
+    for row, cell in zip(terms, cells, strict=True):
+        # The distance in density is a × byte + b, and the agreement in direction c × byte + d × byte + e.
+        row[4] = 1
         if cell.density is not None:
-            fit /= 1 + ((found[0] / 255 - cell.density) / _DENSITY_TOLERANCE) ** 2
+            row[:2] = np.array([1 / 255, -cell.density]) / _DENSITY_TOLERANCE
         if cell.orientation is not None:
             doubled = np.radians(2 * cell.orientation)
-            along = (np.cos(doubled) * (found[1] - 128) + np.sin(doubled) * (found[2] - 128)) / 127
-            fit *= np.minimum((1 + along) / 2, 1) ** 2
-        total += fit
-    return total / len(cells)
+            row[2:4] = np.array([np.cos(doubled), np.sin(doubled)]) / 254
+            row[4] = 0.5 - 128 * row[2:4].sum()
+    return lambda codes, blocks: _cells_match(codes, blocks, columns, terms)
 
 
 def grid_cells(layouts: np.ndarray, grid: int) -> np.ndarray:
     """One grid of (n, 85, 3) layouts as (n, 3 × grid²) rows, to be compared by L1 distance."""
-    return layouts[:, _FIRST_CELL[grid] : _FIRST_CELL[grid] + grid**2].reshape(len(layouts), 3 * grid**2)
+    first = cell_number(grid, 0, 0)
+    return layouts[:, first : first + grid**2].reshape(len(layouts), 3 * grid**2)
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _cells_match(codes: np.ndarray, blocks: np.ndarray, columns: np.ndarray, terms: np.ndarray) -> np.ndarray:
+    matches = np.zeros((len(blocks), codes.shape[2]), np.float32)
+    one, share = np.float32(1), np.float32(1 / len(columns))
+    for number, block in enumerate(blocks):
+        for cell, column in enumerate(columns):
+            a, b, c, d, e = terms[cell, 0], terms[cell, 1], terms[cell, 2], terms[cell, 3], terms[cell, 4]
+            for member in range(codes.shape[2]):
+                gap = a * codes[block, column, member] + b
+                along = min(
+                    c * codes[block, column + 1, member] + d * codes[block, column + 2, member] + e, one
+                )
+                matches[number, member] += share * along * along / (one + gap * gap)
+    return matches
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")

@@ -13,6 +13,11 @@ WORKING_SIDE = 256
 LAYOUT_GRIDS = (1, 2, 4, 8)  # section 5.1
 
 
+def cell_number(grid: int, row: int, column: int) -> int:
+    """A cell's place when the grids follow one another, from 1×1 to 8×8, each row by row."""
+    return sum(coarser**2 for coarser in LAYOUT_GRIDS if coarser < grid) + row * grid + column
+
+
 def shares(counts: np.ndarray) -> np.ndarray:
     """Each histogram along the last axis, scaled to unit volume. An empty one stays empty."""
     return counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1e-9)

@@ -42,6 +42,7 @@ _BITS = 5  # of each sRGB channel, in the look-up table
 
 # The chroma at which a color looks half as colorful as it can.
 _HALF_COLORFUL = 0.04
+TINT_TOLERANCE = 0.45
 
 
 @dataclass(frozen=True)
@@ -78,10 +79,15 @@ def likeness(wanted: np.ndarray, found: np.ndarray) -> np.ndarray:
     People pick purer colors than photographs hold. So hue counts most, chroma counts little once a color is
     plainly colored, and lightness counts much only among greys.
     """
-    wanted_tint, found_tint = _tint(wanted)[:, None], _tint(found)[None]
-    colorfulness = np.abs(wanted_tint)
-    lightness = (wanted[:, None, 0] - found[None, :, 0]) / (0.17 + 0.25 * colorfulness)
-    return np.exp(-(lightness**2) - (np.abs(wanted_tint - found_tint) / 0.45) ** 2).astype(np.float32)
+    wanted_tint, found_tint = tint(wanted)[:, None], tint(found)[None]
+    lightness = (wanted[:, None, 0] - found[None, :, 0]) / lightness_tolerance(wanted_tint)
+    return np.exp(-(lightness**2) - (np.abs(wanted_tint - found_tint) / TINT_TOLERANCE) ** 2).astype(
+        np.float32
+    )
+
+
+def lightness_tolerance(wanted_tint: np.ndarray) -> np.ndarray:
+    return 0.17 + 0.25 * np.abs(wanted_tint)
 
 
 @lru_cache(maxsize=1024)
@@ -99,8 +105,8 @@ def coarse_bins() -> np.ndarray:
     shades = [(level, 0.09 * np.cos(hue), 0.09 * np.sin(hue)) for level in (0.35, 0.6, 0.85) for hue in hues]
     broad, fine = np.array(greys + shades), palette().colors
     lightness = (fine[:, None, 0] - broad[None, :, 0]) / 0.15
-    tint = np.abs(_tint(fine)[:, None] - _tint(broad)[None]) / 0.3
-    weights = np.exp(-(lightness**2) - tint**2)
+    hue = np.abs(tint(fine)[:, None] - tint(broad)[None]) / 0.3
+    weights = np.exp(-(lightness**2) - hue**2)
     return np.pad(shares(weights), ((0, SIZE - len(fine)), (0, 0))).astype(np.float32)
 
 
@@ -111,7 +117,7 @@ def count_colors(picture: Picture, grid: int) -> np.ndarray:
     return count_by_cell(bins, small.visible, grid, SIZE)
 
 
-def _tint(colors: np.ndarray) -> np.ndarray:
+def tint(colors: np.ndarray) -> np.ndarray:
     """Hue and colorfulness, as the angle and length (under 1) of a complex number."""
     chroma = colors[:, 1] + 1j * colors[:, 2]
     return chroma / (np.abs(chroma) + _HALF_COLORFUL)

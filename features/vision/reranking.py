@@ -21,9 +21,9 @@ _PASSED_ON = 0.97  # the share of its likeness that a picture hands to its neigh
 _ONE_SIDED = 0.1
 
 
-def shortlist(distances: np.ndarray, allowed: np.ndarray, length: int) -> np.ndarray:
-    """The positions of the nearest allowed pictures, nearest first. Exact copies need no second look."""
-    positions = np.flatnonzero(allowed & (distances > 0))
+def shortlist(distances: np.ndarray, length: int) -> np.ndarray:
+    """The positions of the nearest pictures, nearest first. Exact copies need no second look."""
+    positions = np.flatnonzero(distances > 0)
     if len(positions) > length:
         positions = np.sort(positions[np.argpartition(distances[positions], length)[:length]])
     return positions[np.argsort(distances[positions], kind="stable")]
@@ -43,7 +43,6 @@ def reordered(distances: np.ndarray, positions: np.ndarray, keys: np.ndarray) ->
 
 def rerank(
     distances: np.ndarray,
-    allowed: np.ndarray,
     examples: np.ndarray,
     rows_at: Callable[[np.ndarray], np.ndarray],
 ) -> np.ndarray:
@@ -51,7 +50,7 @@ def rerank(
 
     `examples` are (m, length) uint8 descriptors, and `rows_at` gives those of the pictures at some positions.
     """
-    positions = shortlist(distances, allowed, SHORTLIST)
+    positions = shortlist(distances, SHORTLIST)
     # Among few pictures everything is everything's neighbor, and the graph knows less than the distances.
     neighbors = min(_NEIGHBORS, len(positions) // 6)
     if neighbors < 3:

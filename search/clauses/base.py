@@ -1,16 +1,15 @@
 """The contract that every clause follows."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, ClassVar
 
-import numpy as np
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from features.extractors import Extractor
-from search.calibration import calibrate
+from search.admission import admitted
 from search.clauses import CLAUSES, clause_class
 from search.clauses.fields import Number, Strict
 from search.errors import BadQuery
@@ -18,7 +17,7 @@ from search.hits import Evidence, Hits, Reason
 from search.library import Scope
 
 if TYPE_CHECKING:
-    from search.indexes.segment import DerivedIndex, Segment
+    from search.indexes.segment import DerivedIndex
 
 
 class Kind(IntEnum):
@@ -41,6 +40,8 @@ class Clause(Strict):
     indexes: ClassVar[tuple["DerivedIndex", ...]] = ()
     # A template that the portal shows under each result, with `result` and this clause's `chip`.
     controls: ClassVar[str] = ""
+    # A costly clause waits its turn behind others. One that answers in milliseconds says so.
+    costly: ClassVar[bool] = True
     kind = Kind.GRADED
     path = "query"
 
@@ -62,7 +63,8 @@ class Clause(Strict):
 
     def run(self, scope: Scope) -> Hits:
         try:
-            hits = self.score(scope)
+            with admitted() if self.costly and self.kind != Kind.SET else nullcontext():
+                hits = self.score(scope)
         except BadQuery as error:
             raise error if error.field.startswith("query") else error.under(self.path) from None
 
@@ -75,16 +77,6 @@ class Clause(Strict):
             )
 
         return replace(hits, evidence=evidence)
-
-
-def scan(
-    scope: Scope, extractor: Extractor, measure: Callable[["Segment"], np.ndarray], typical: float
-) -> Hits:
-    """Score every still by a distance. `measure` gives one for each still of a segment; see `calibrate`."""
-    table = scope.table(extractor)
-    distances = table.scan(measure)
-    scores = calibrate(distances, distances[scope.sees_stills(table.stills)], typical)
-    return Hits.of_stills(scope, table.stills, scores)
 
 
 def parse_clause(data: Any, path: str) -> Clause:

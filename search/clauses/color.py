@@ -7,17 +7,21 @@ from rest_framework import serializers
 
 from features.extractors.color import EXTRACTOR
 from features.vision import subwindows
-from features.vision.color_amounts import Amount, amounts_match
+from features.vision.color_amounts import Amount, Recipe
 from features.vision.color_layout import PaintedCell, example_match, painted_match
+from features.vision.color_moments import painted_matcher
 from features.vision.histograms import intersection
-from search.calibration import calibrate
-from search.clauses.base import Clause, scan
+from features.vision.palette import NO_COLOR
+from search.clauses.base import Clause
 from search.clauses.example import ExampleClause
 from search.clauses.fields import Color, Number, Strict, css_color
-from search.clauses.grids import MOST_CELLS, Cell, GridClause
+from search.clauses.grids import MOST_CELLS, Cell, GridClause, cell_breadth
 from search.clauses.parts import whole_or_part
 from search.hits import Hits
+from search.indexes.looks import BINS, HISTOGRAM, LAYOUTS, MOMENTS
+from search.indexes.sketches import best_matches
 from search.library import Scope
+from search.measuring import measured, scan
 
 MOST_COLORS = 32
 EXAMPLE_GRID = 4
@@ -28,12 +32,19 @@ _SHARE_SLACK = 0.03
 class ColorHistogram(ExampleClause):
     """Pictures with the same colors as the example, wherever they lie. With a box, parts of pictures too."""
 
+    indexes, costly = (HISTOGRAM.index,), False
+
     def score(self, scope: Scope) -> Hits:
-        example, table = self.example(scope), scope.table(EXTRACTOR)
-        model = example.arrays(EXTRACTOR)["histogram"][0]
-        distances = table.scan(lambda segment: 1 - intersection(segment.arrays["histogram"], model))
-        scores = calibrate(distances, distances[scope.sees_stills(table.stills)], typical=0.7)
-        return whole_or_part(scope, example, table.stills, scores, subwindows.COLOR)
+        example = self.example(scope)
+        model = example.arrays(EXTRACTOR)
+        histogram = model["histogram"][0]
+        whole = measured(
+            scope,
+            EXTRACTOR,
+            lambda rows: 1 - intersection(rows["histogram"], histogram),
+            HISTOGRAM.near(model),
+        )
+        return whole_or_part(whole, 0.7, example, subwindows.COLOR)
 
     def summary(self) -> str:
         return _("Same colors")
@@ -49,16 +60,17 @@ class ColorAmounts(Clause):
 
     colors = serializers.ListField(child=ColorShare(), allow_empty=False, max_length=MOST_COLORS)
 
+    indexes, costly = (BINS,), False
+
     def validate_colors(self, colors: list[dict[str, Any]]) -> list[Amount]:
         if sum(entry["share"] for entry in colors) > 1 + _SHARE_SLACK:
             raise serializers.ValidationError(_("The shares add up to more than 1."))
         return [Amount(**entry) for entry in colors]
 
     def score(self, scope: Scope) -> Hits:
-        amounts = self.validated_data["colors"]
-        return scan(
-            scope, EXTRACTOR, lambda segment: 1 - amounts_match(segment.arrays["histogram"], amounts), 0.8
-        )
+        recipe = Recipe(self.validated_data["colors"])
+        probe = best_matches(BINS, recipe.match_blocks)
+        return scan(scope, EXTRACTOR, lambda rows: 1 - recipe.match(rows["histogram"]), 0.8, probe)
 
     def summary(self) -> str:
         shares = ", ".join(f"{amount.share:.0%}" for amount in self.validated_data["colors"])
@@ -80,16 +92,22 @@ class ColorLayout(GridClause):
 
     cells = serializers.ListField(child=ColorCell(), required=False, allow_empty=False, max_length=MOST_CELLS)
 
+    indexes = (MOMENTS, *(sketch.index for sketch in LAYOUTS.values()))
+
     def score(self, scope: Scope) -> Hits:
         grid = self.validated_data.get("grid", EXAMPLE_GRID)
         if self.has_example:
-            layout = self.example(scope).arrays(EXTRACTOR)["layout"][0]
+            model = self.example(scope).arrays(EXTRACTOR)
+            layout = model["layout"][0]
+            # The sketches cannot leave cells free.
+            probe = None if NO_COLOR in layout else LAYOUTS[grid].near(model)
             return scan(
-                scope, EXTRACTOR, lambda each: 1 - example_match(each.arrays["layout"], grid, layout), 0.6
+                scope, EXTRACTOR, lambda rows: 1 - example_match(rows["layout"], grid, layout), 0.6, probe
             )
         cells = [PaintedCell(**cell) for cell in self.validated_data["cells"]]
+        probe = best_matches(MOMENTS, painted_matcher(grid, cells), cell_breadth(len(cells), grid))
         return scan(
-            scope, EXTRACTOR, lambda each: 1 - painted_match(each.arrays["layout"], grid, cells), 0.85
+            scope, EXTRACTOR, lambda rows: 1 - painted_match(rows["layout"], grid, cells), 0.85, probe
         )
 
     def summary(self) -> str:

@@ -1,5 +1,6 @@
 """Search by illumination invariance."""
 
+from dataclasses import replace
 from functools import partial
 
 from django.utils.translation import gettext as _
@@ -9,11 +10,11 @@ from features.extractors.illumination import EXTRACTOR
 from features.vision.chromaticity import dct_distances
 from features.vision.color_ratios import rerank_by_overlay
 from features.vision.histograms import intersection, l1_distances
-from search.calibration import calibrate
-from search.clauses.base import scan
 from search.clauses.example import ExampleClause
 from search.hits import Hits
+from search.indexes.looks import CHROMATICITY, DCT, RATIOS
 from search.library import Scope
+from search.measuring import measured, scan
 
 
 class Illumination(ExampleClause):
@@ -26,25 +27,25 @@ class Illumination(ExampleClause):
         "`best` compares color ratios and their layout, and bears cropping.",
     )
 
+    indexes, costly = (RATIOS.index, DCT.index, CHROMATICITY.index), False
+
     def score(self, scope: Scope) -> Hits:
-        model = {name: rows[0] for name, rows in self.example(scope).arrays(EXTRACTOR).items()}
+        model = self.example(scope).arrays(EXTRACTOR)
+        dct, histogram, ratios = model["dct"][0], model["chromaticity"][0], model["ratios"][0]
         if self.validated_data["method"] == "dct":
-            return scan(scope, EXTRACTOR, lambda each: dct_distances(each.arrays["dct"], model["dct"]), 0.2)
+            return scan(scope, EXTRACTOR, lambda rows: dct_distances(rows["dct"], dct), 0.2, DCT.near(model))
         if self.validated_data["method"] == "intersection":
-            histogram = model["chromaticity"]
+            probe = CHROMATICITY.near(model)
             return scan(
-                scope, EXTRACTOR, lambda each: 1 - intersection(each.arrays["chromaticity"], histogram), 0.6
+                scope, EXTRACTOR, lambda rows: 1 - intersection(rows["chromaticity"], histogram), 0.6, probe
             )
-        table = scope.table(EXTRACTOR)
-        distances = table.scan(lambda segment: l1_distances(segment.arrays["ratios"], model["ratios"]))
-        distances = rerank_by_overlay(
-            distances,
-            scope.allows_stills(table.stills),
-            model["miniature"],
-            partial(table.gather, "miniature"),
+        found = measured(
+            scope, EXTRACTOR, lambda rows: l1_distances(rows["ratios"], ratios), RATIOS.near(model)
         )
-        scores = calibrate(distances, distances[scope.sees_stills(table.stills)], typical=2500)
-        return Hits.of_stills(scope, table.stills, scores)
+        distances = rerank_by_overlay(
+            found.distances, model["miniature"][0], partial(found.gather, "miniature")
+        )
+        return replace(found, distances=distances).hits(typical=2500)
 
     def summary(self) -> str:
         return _("Same thing in another light")

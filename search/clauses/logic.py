@@ -13,6 +13,9 @@ from search.clauses.base import Clause, Kind, parse_clause
 from search.hits import MATCHED, Evidence, Hits
 from search.library import Scope
 
+# A conjunction's shortlists are made long enough for this many items to be expected on all of them.
+EXPECTED_IN_COMMON = 60
+
 
 class ClauseField(serializers.Field):
     """A clause inside another, which parses it."""
@@ -23,6 +26,8 @@ class ClauseField(serializers.Field):
 
 class Group(Clause):
     clauses = serializers.ListField(child=ClauseField(), allow_empty=False)
+
+    costly = False
 
     def validate_clauses(self, clauses: list[Any]) -> list[Clause]:
         return [parse_clause(each, f"{self.path}.clauses.{number}") for number, each in enumerate(clauses)]
@@ -46,12 +51,6 @@ class All(Group):
 
     def score(self, scope: Scope) -> Hits:
         members = sorted(self.members, key=lambda member: member.kind)
-        parts = []
-        for member in members:
-            parts.append(member.run(scope))
-            scope = scope.narrowed(parts[-1].items)
-        items = parts[-1].items
-        scores = np.array([part.scores[part.items.searchsorted(items)] for part in parts])
         visual = members[-1].kind != Kind.SET
         weights = np.array(
             [
@@ -60,7 +59,32 @@ class All(Group):
             ]
         )
         weights = weights if weights.any() else np.ones(len(members))
-        return _combined(items, np.prod(scores ** (weights / weights.sum())[:, None], axis=0), parts, weights)
+        # A shortlist knows nothing of how well the other clauses score.
+        if any(
+            weight and member.kind != Kind.GRADED for member, weight in zip(members, weights, strict=True)
+        ):
+            scope = scope.with_shortlist(None)
+        parts = []
+        for member in members:
+            parts.append(member.run(scope.with_shortlist(self._shortlist_for(member, scope))))
+            scope = scope.narrowed(parts[-1].found)
+        graded = [part for member, part in zip(members, parts, strict=True) if member.kind == Kind.GRADED]
+        items = parts[-1].items
+        if len(graded) > 1 and any(part.unlisted for part in graded):
+            listed = _union(scope, [part.items for part in graded])
+            items = listed[scope.allows(listed)] if all(part.unlisted for part in graded) else scope.items
+            parts = _covering(items, scope, members, parts)
+        scores = np.array([part.scores[part.items.searchsorted(items)] for part in parts])
+        means = np.prod(scores ** (weights / weights.sum())[:, None], axis=0)
+        return _combined(items, means, parts, weights).out_of(scope.items)
+
+    def _shortlist_for(self, member: Clause, scope: Scope) -> int | None:
+        """The more clauses rank, the further down each one's list the best lie, as Fagin showed."""
+        if member.kind != Kind.GRADED or scope.shortlist is None:
+            return None
+        ranking = sum(each.kind == Kind.GRADED for each in self.members)
+        depth = len(scope.items) ** (1 - 1 / ranking) * EXPECTED_IN_COMMON ** (1 / ranking)
+        return max(scope.shortlist, round(depth))
 
     def summary(self) -> str:
         return _(" and ").join(member.summary() for member in self.members)
@@ -74,14 +98,19 @@ class AnyOf(Group):
         return max(member.kind for member in self.members)
 
     def score(self, scope: Scope) -> Hits:
-        parts = [member.run(scope) for member in self.members]
+        parts = [
+            member.run(scope if member.kind == Kind.GRADED else scope.with_shortlist(None))
+            for member in self.members
+        ]
+        found = _union(scope, [part.found for part in parts])
+        items = _union(scope, [part.items for part in parts])
+        parts = _covering(items, scope, self.members, parts)
         weights = np.array([member.validated_data.get("weight", 1.0) for member in self.members])
         weights = weights / weights.max() if weights.any() else np.ones(len(parts))
-        items = np.unique(np.concatenate([part.items for part in parts]))
         missed = np.ones(len(items))
         for part, weight in zip(parts, weights, strict=True):
             missed[items.searchsorted(part.items)] *= 1 - weight * part.scores
-        return _combined(items, 1 - missed, parts, weights)
+        return _combined(items, 1 - missed, parts, weights).out_of(found)
 
     def summary(self) -> str:
         return _(" or ").join(member.summary() for member in self.members)
@@ -96,6 +125,8 @@ class Not(Clause):
 
     clause = ClauseField()
 
+    costly = False
+
     def validate_clause(self, clause: Any) -> Clause:
         return parse_clause(clause, f"{self.path}.clause")
 
@@ -104,15 +135,32 @@ class Not(Clause):
         return Kind.GRADED if self.validated_data["clause"].kind == Kind.GRADED else Kind.SET
 
     def score(self, scope: Scope) -> Hits:
-        found = self.validated_data["clause"].run(scope)
+        found = self.validated_data["clause"].run(scope.with_shortlist(None))
         if self.kind == Kind.GRADED:
             unlike = found.scores < MATCHED
             return Hits(found.items[unlike], 1 - found.scores[unlike])
-        items = np.setdiff1d(scope.items, found.items, assume_unique=True)
+        items = np.delete(scope.items, scope.items.searchsorted(found.items))
         return Hits(items, np.ones(len(items)))
 
     def summary(self) -> str:
         return _("Not: %s") % self.validated_data["clause"].summary()
+
+
+def _union(scope: Scope, lists: Sequence[np.ndarray]) -> np.ndarray:
+    if any(items is scope.items for items in lists):
+        return scope.items
+    held = np.zeros(len(scope.allowed), bool)
+    for items in lists:
+        held[items] = True
+    return np.flatnonzero(held)
+
+
+def _covering(
+    items: np.ndarray, scope: Scope, members: Sequence[Clause], parts: Sequence[Hits]
+) -> list[Hits]:
+    """The members' hits, where each that gave only a shortlist has now scored all these items."""
+    among = scope.narrowed(items).with_shortlist(None)
+    return [member.run(among) if part.unlisted else part for member, part in zip(members, parts, strict=True)]
 
 
 def _combined(items: np.ndarray, scores: np.ndarray, parts: Sequence[Hits], weights: np.ndarray) -> Hits:

@@ -5,36 +5,31 @@ import numpy as np
 from features.extractors.subwindows import EXTRACTOR
 from features.vision.geometry import WHOLE, Match
 from features.vision.subwindows import best_part, part_distances
-from search.calibration import calibrate
 from search.clauses.example import Example
 from search.hits import Hits
-from search.library import Scope
+from search.measuring import Measured, measured
 
 _TYPICAL_DISTANCE_A_BIN = 16
 
 
-def whole_or_part(
-    scope: Scope, example: Example, stills: np.ndarray, scores: np.ndarray, bins: range
-) -> Hits:
-    """Hits from the scores of whole stills, or of their sub-windows where the example has a box and those
+def whole_or_part(whole: Measured, typical: float, example: Example, bins: range) -> Hits:
+    """Hits from the distances of whole stills, or of their sub-windows where the example has a box and those
     do better. `bins` say what to compare windows by."""
     if example.box is None:
-        return Hits.of_stills(scope, stills, scores)
-    table, model = scope.table(EXTRACTOR), example.arrays(EXTRACTOR)["windows"][0]
-    distances = table.scan(lambda segment: part_distances(segment.arrays["windows"], model, bins))
-    population = distances[scope.sees_stills(table.stills)]
-    part_scores = calibrate(distances, population, _TYPICAL_DISTANCE_A_BIN * len(bins))
+        return whole.hits(typical)
+    model = example.arrays(EXTRACTOR)["windows"][0]
+    parts = measured(whole.scope, EXTRACTOR, lambda rows: part_distances(rows["windows"], model, bins))
+    stills, part_scores = parts.stills, parts.scores(_TYPICAL_DISTANCE_A_BIN * len(bins))
     # No window need coincide with the box, but the picture that it was drawn on holds it exactly.
-    part_scores[table.stills == example.still] = 1
+    part_scores[stills == example.still] = 1
 
     def locate(index: int) -> list[Match]:
-        position = index - len(stills)
-        if position < 0:
+        index -= len(whole.positions)
+        if index < 0:
             return [Match(WHOLE)]
-        if example.box and table.stills[position] == example.still:
+        if example.box and stills[index] == example.still:
             return [Match(example.box)]
-        return [Match(best_part(table.gather("windows", np.array([position]))[0], model, bins))]
+        return [Match(best_part(parts.gather("windows", np.array([index]))[0], model, bins))]
 
-    return Hits.of_stills(
-        scope, np.concatenate([stills, table.stills]), np.concatenate([scores, part_scores]), locate
-    )
+    scores = np.concatenate([whole.scores(typical), part_scores])
+    return Hits.of_stills(whole.scope, np.concatenate([whole.stills, stills]), scores, locate)

@@ -1,7 +1,7 @@
 """Search for pictures that look alike, steered by others that are more or less wanted."""
 
-from functools import reduce
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from functools import partial, reduce
 
 import numpy as np
 from django.utils.translation import gettext as _
@@ -11,17 +11,17 @@ from features.extractors import Arrays
 from features.extractors.appearance import EXTRACTOR
 from features.vision import subwindows
 from features.vision.histograms import l1_distances
-from features.vision.outline import facing, outline_distances
+from features.vision.outline import facing, mirrored, outline_distances
 from features.vision.reranking import MOST_EXAMPLES, rerank
-from search.calibration import calibrate
 from search.clauses.example import Example, ExampleClause
 from search.clauses.fields import ItemId
 from search.clauses.parts import whole_or_part
 from search.hits import Hits
+from search.indexes.looks import LIKENESS
+from search.indexes.segment import Rows
+from search.indexes.sketches import Probe
 from search.library import Scope
-
-if TYPE_CHECKING:
-    from search.indexes.table import Table
+from search.measuring import Measured, measured
 
 MOST_FEEDBACK = MOST_EXAMPLES - 1
 _TYPICAL_DISTANCE = 9000
@@ -37,20 +37,18 @@ class Similar(ExampleClause):
         child=ItemId(), default=list, max_length=MOST_FEEDBACK, help_text="Items to find fewer like."
     )
 
+    indexes, costly = (LIKENESS.index,), False
+
     def score(self, scope: Scope) -> Hits:
-        example, table = self.example(scope), scope.table(EXTRACTOR)
+        example = self.example(scope)
         wanted = [example.arrays(EXTRACTOR), *self._described(scope, "more")]
-        # A geometric mean is 0 for a copy of any one example.
-        distances = _distances(table, wanted[0]) ** (1 / len(wanted))
-        for arrays in wanted[1:]:
-            distances *= _distances(table, arrays) ** (1 / len(wanted))
-        population = distances[scope.sees_stills(table.stills)]
+        whole = measured(scope, EXTRACTOR, partial(_mean_distances, wanted), _probe(wanted))
+        distances = whole.distances
         if unwanted := self._described(scope, "less"):
-            to_unwanted = reduce(np.minimum, (_distances(table, arrays) for arrays in unwanted))
-            distances *= np.maximum(distances / (to_unwanted + 1), 1)
-        distances = _reranked(table, distances, scope.allows_stills(table.stills), wanted)
-        scores = calibrate(distances, population, _TYPICAL_DISTANCE)
-        return whole_or_part(scope, example, table.stills, scores, subwindows.COLOR_AND_TEXTURE)
+            to_unwanted = whole.table.measure(partial(_least_distances, unwanted), whole.positions)
+            distances = distances * np.maximum(distances / (to_unwanted + 1), 1)
+        whole = replace(whole, distances=_reranked(whole, distances, wanted))
+        return whole_or_part(whole, _TYPICAL_DISTANCE, example, subwindows.COLOR_AND_TEXTURE)
 
     def summary(self) -> str:
         return _("Looks alike")
@@ -60,23 +58,38 @@ class Similar(ExampleClause):
         return [Example.of_item(scope, item, field=field).arrays(EXTRACTOR) for item in items]
 
 
-def _distances(table: "Table", model: Arrays) -> np.ndarray:
-    return table.scan(
-        lambda segment: (
-            l1_distances(segment.arrays["appearance"], model["appearance"][0])
-            + outline_distances(segment.arrays["outline"], model["outline"][0])
-        )
+def _distances(model: Arrays, rows: Rows) -> np.ndarray:
+    by_appearance = l1_distances(rows["appearance"], model["appearance"][0])
+    return by_appearance + outline_distances(rows["outline"], model["outline"][0])
+
+
+def _mean_distances(models: list[Arrays], rows: Rows) -> np.ndarray:
+    """A geometric mean is 0 for a copy of any one example."""
+    return reduce(np.multiply, (_distances(model, rows) ** (1 / len(models)) for model in models))
+
+
+def _least_distances(models: list[Arrays], rows: Rows) -> np.ndarray:
+    return reduce(np.minimum, (_distances(model, rows) for model in models))
+
+
+def _probe(wanted: list[Arrays]) -> Probe:
+    """Look near each example, and near its mirror image."""
+    appearances, outlines = (
+        np.concatenate([each[name] for each in wanted]) for name in ("appearance", "outline")
+    )
+    return LIKENESS.near(
+        {
+            "appearance": np.vstack([appearances, appearances]),
+            "outline": np.vstack([outlines, mirrored(outlines)]),
+        }
     )
 
 
-def _reranked(table: "Table", distances: np.ndarray, allowed: np.ndarray, wanted: list[Arrays]) -> np.ndarray:
+def _reranked(whole: Measured, distances: np.ndarray, wanted: list[Arrays]) -> np.ndarray:
     def rows(appearances: np.ndarray, outlines: np.ndarray) -> np.ndarray:
         return np.hstack([appearances, facing(outlines, wanted[0]["outline"][0])])
 
     examples = np.concatenate([rows(arrays["appearance"], arrays["outline"]) for arrays in wanted])
     return rerank(
-        distances,
-        allowed,
-        examples,
-        lambda at: rows(table.gather("appearance", at), table.gather("outline", at)),
+        distances, examples, lambda at: rows(whole.gather("appearance", at), whole.gather("outline", at))
     )

@@ -1,5 +1,6 @@
 """Search by texture: edge density and orientation by place, or the surface of an example."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,17 +10,18 @@ from rest_framework import serializers
 from features.extractors import appearance
 from features.extractors.texture import EXTRACTOR
 from features.vision import subwindows
-from features.vision.edge_layout import EdgeCell, cells_match, grid_cells
+from features.vision.edge_layout import EdgeCell, cells_match, cells_matcher, grid_cells
 from features.vision.histograms import l1_distances
 from features.vision.reranking import rerank
-from search.calibration import calibrate
-from search.clauses.base import scan
 from search.clauses.example import Example
 from search.clauses.fields import Number
-from search.clauses.grids import MOST_CELLS, Cell, GridClause
+from search.clauses.grids import MOST_CELLS, Cell, GridClause, cell_breadth
 from search.clauses.parts import whole_or_part
 from search.hits import Hits
+from search.indexes.looks import EDGE_CELLS, EDGES, SURFACE
+from search.indexes.sketches import best_matches
 from search.library import Scope
+from search.measuring import measured, scan
 
 
 class TextureCell(Cell):
@@ -55,6 +57,8 @@ class Texture(GridClause):
         child=TextureCell(), required=False, allow_empty=False, max_length=MOST_CELLS
     )
 
+    indexes = (EDGE_CELLS, SURFACE.index, *(sketch.index for sketch in EDGES.values()))
+
     def score(self, scope: Scope) -> Hits:
         grid = self.validated_data.get("grid")
         if grid is None:
@@ -62,25 +66,30 @@ class Texture(GridClause):
         if self.has_example:
             return _same_edges(scope, self.example(scope), grid)
         cells = [EdgeCell(**cell) for cell in self.validated_data["cells"]]
-        return scan(
-            scope, EXTRACTOR, lambda segment: 1 - cells_match(segment.arrays["edges"], grid, cells), 0.6
-        )
+        probe = best_matches(EDGE_CELLS, cells_matcher(grid, cells), cell_breadth(len(cells), grid))
+        return scan(scope, EXTRACTOR, lambda rows: 1 - cells_match(rows["edges"], grid, cells), 0.6, probe)
 
     def summary(self) -> str:
         return _("Same texture") if self.has_example else _("Texture layout")
 
 
 def _same_edges(scope: Scope, example: Example, grid: int) -> Hits:
-    model = grid_cells(example.arrays(EXTRACTOR)["edges"], grid)[0]
-    typical = 35 * len(model)
+    model = example.arrays(EXTRACTOR)
+    cells, probe = grid_cells(model["edges"], grid)[0], EDGES[grid].near(model)
     return scan(
-        scope, EXTRACTOR, lambda each: l1_distances(grid_cells(each.arrays["edges"], grid), model), typical
+        scope,
+        EXTRACTOR,
+        lambda rows: l1_distances(grid_cells(rows["edges"], grid), cells),
+        35 * len(cells),
+        probe,
     )
 
 
 def _same_surface(scope: Scope, example: Example) -> Hits:
-    table, model = scope.table(appearance.EXTRACTOR), example.arrays(appearance.EXTRACTOR)["surface"]
-    distances = table.scan(lambda segment: l1_distances(segment.arrays["surface"], model[0]))
-    distances = rerank(distances, scope.allows_stills(table.stills), model, partial(table.gather, "surface"))
-    scores = calibrate(distances, distances[scope.sees_stills(table.stills)], typical=2500)
-    return whole_or_part(scope, example, table.stills, scores, subwindows.TEXTURE)
+    model = example.arrays(appearance.EXTRACTOR)
+    surface, probe = model["surface"], SURFACE.near(model)
+    whole = measured(
+        scope, appearance.EXTRACTOR, lambda rows: l1_distances(rows["surface"], surface[0]), probe
+    )
+    whole = replace(whole, distances=rerank(whole.distances, surface, partial(whole.gather, "surface")))
+    return whole_or_part(whole, 2500, example, subwindows.TEXTURE)

@@ -3,13 +3,19 @@
 import threading
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
 from features.extractors import Arrays, Extractor
 
 T = TypeVar("T")
+
+
+class Rows(Protocol):
+    """The arrays of some stills by name, with one row a still. They may be fetched only when asked for."""
+
+    def __getitem__(self, name: str, /) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)

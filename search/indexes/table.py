@@ -9,7 +9,9 @@ from safetensors.numpy import load
 from features.extractors import Arrays, Extractor
 from features.models import Feature
 from search.indexes.files import StoredSegment, read_chain
-from search.indexes.segment import Segment
+from search.indexes.segment import Rows, Segment
+
+_GATHERED_AT_ONCE = 8192
 
 
 def read_features(extractor: Extractor, after: int, limit: int | None = None) -> tuple[Segment | None, int]:
@@ -34,13 +36,27 @@ class Table:
         self._tail: Segment | None = Segment.joined([tail, new]) if tail and new else tail or new
         self._seen: int = seen
         self.segments = [each for each in (*(stored.segment for stored in self._chain), self._tail) if each]
-        self._starts = np.cumsum([0, *map(len, self.segments)])
+        self.starts = np.cumsum([0, *map(len, self.segments)])
+        self._kept: dict[bytes, Rows] = {}
         self.stills = np.concatenate([np.empty(0, np.int64), *(each.stills for each in self.segments)])
 
     def scan(self, measure: Callable[[Segment], np.ndarray]) -> np.ndarray:
         """`measure` gives a value for each still of a segment; this gives one for each of `stills`."""
         parts = [measure(segment) for segment in self.segments]
         return np.concatenate(parts) if parts else np.empty(0, np.float32)
+
+    def measure(
+        self, measure: Callable[[Rows], np.ndarray], positions: np.ndarray, keep: bool = False
+    ) -> np.ndarray:
+        """A value for the still at each of these ascending positions. `keep` their rows, if they will come again."""
+        if not len(positions):
+            return np.empty(0, np.float32)
+        if keep:
+            return measure(self._kept.setdefault(positions.tobytes(), _Gathered(self.segments, positions)))
+        if len(positions) > len(self.stills) // 3:  # reading in place is that much quicker than gathering
+            return self.scan(lambda segment: measure(segment.arrays))[positions]
+        batches = np.split(positions, range(_GATHERED_AT_ONCE, len(positions), _GATHERED_AT_ONCE))
+        return np.concatenate([measure(_Gathered(self.segments, batch)) for batch in batches])
 
     def positions(self, stills: np.ndarray) -> np.ndarray:
         """The position of each of these stills, or -1 for one that has not been described."""
@@ -50,19 +66,13 @@ class Table:
         position = self._position_of.take(still, mode="clip")
         if position < 0:
             return None
-        number = int(np.searchsorted(self._starts, position, side="right")) - 1
-        return self.segments[number].arrays_at(position - self._starts[number])
+        number = int(np.searchsorted(self.starts, position, side="right")) - 1
+        return self.segments[number].arrays_at(position - self.starts[number])
 
     def gather(self, name: str, positions: np.ndarray) -> np.ndarray:
         """The rows at these positions of an array that has one row a still."""
-        first = self.segments[0].arrays[name]
-        if len(self.segments) == 1:
-            return first[positions]
-        gathered = np.empty((len(positions), *first.shape[1:]), first.dtype)
-        for segment, start in zip(self.segments, self._starts, strict=False):
-            here = (positions >= start) & (positions < start + len(segment))
-            gathered[here] = segment.arrays[name][positions[here] - start]
-        return gathered
+        order = np.argsort(positions)
+        return _Gathered(self.segments, positions[order])[name][np.argsort(order)]
 
     @cached_property
     def _position_of(self) -> np.ndarray:
@@ -70,3 +80,23 @@ class Table:
         positions = np.full(self.stills.max(initial=0) + 2, -1, np.int32)
         positions[self.stills] = np.arange(len(self.stills))
         return positions
+
+
+class _Gathered(dict[str, np.ndarray]):
+    """The rows at some ascending positions. Each array is fetched when it is first asked for."""
+
+    def __init__(self, segments: list[Segment], positions: np.ndarray) -> None:
+        self._segments, self._positions = segments, positions
+
+    def __missing__(self, name: str) -> np.ndarray:
+        first = self._segments[0].arrays[name]
+        rows = np.empty((len(self._positions), *first.shape[1:]), first.dtype)
+        start = done = 0
+        for segment in self._segments:
+            end = self._positions.searchsorted(start + len(segment))
+            # Only in this mode does `take` write straight into `out`.
+            segment.arrays[name].take(self._positions[done:end] - start, 0, rows[done:end], "clip")
+            start, done = start + len(segment), end
+        rows.flags.writeable = False  # like a segment's own, so that Numba compiles each kernel once
+        self[name] = rows
+        return rows

@@ -146,25 +146,17 @@ def chain_beside_a_cluster():
     """An example at one end of a long chain of 30, and a cluster of 30 that is nearer than the chain's far end."""
     rng = np.random.default_rng(0)
     chain = np.column_stack([np.linspace(10, 160, 30), np.zeros(30)])
-    rows = np.vstack([chain, (0, 125) + rng.uniform(0, 12, (30, 2))]).astype(np.uint8)
+    rows = np.vstack([chain, rng.uniform((0, 125), (12, 137), (30, 2))]).astype(np.uint8)
     example = np.zeros((1, 2), np.uint8)
     return rows, example, histograms.l1_distances(rows, example[0])
 
 
 def test_diffusion_follows_a_chain_of_neighbors_and_keeps_the_set_of_distances():
     rows, example, distances = chain_beside_a_cluster()
-    reranked = reranking.rerank(distances, np.ones(60, bool), example, lambda positions: rows[positions])
+    reranked = reranking.rerank(distances, example, lambda positions: rows[positions])
     assert np.argsort(distances)[:30].max() >= 30
     assert np.argsort(reranked)[:30].max() < 30
     assert np.sort(reranked) == pytest.approx(np.sort(distances), rel=1e-5)
-
-
-def test_pictures_outside_the_scope_have_no_say_in_diffusion():
-    rows, example, distances = chain_beside_a_cluster()
-    kept = np.arange(60) % 3 > 0
-    masked = reranking.rerank(distances, kept, example, lambda positions: rows[positions])
-    alone = reranking.rerank(distances[kept], kept[kept], example, lambda positions: rows[kept][positions])
-    assert np.array_equal(masked[kept], alone)
 
 
 @given(seeds, st.integers(2, 256))

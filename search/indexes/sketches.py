@@ -1,0 +1,197 @@
+"""The index that keeps whole-picture search sub-linear: it names a shortlist, which is then measured exactly.
+
+Each large segment stores a sketch of every still, in blocks of stills that are alike. A search ranks the blocks
+by their centers, estimates distances in the best of them, and keeps the best of those. It reads about as many
+sketches as a constant times the square root of the library's size.
+
+A clause that compares vectors needs this much, with `scan` from `search.measuring`:
+
+    SKETCH = projected(EXTRACTOR, "embedding", 1, lambda rows: rows["embedding"])
+
+    class Alike(ExampleClause):
+        indexes, costly = (SKETCH.index,), False
+
+        def score(self, scope):
+            model = self.example(scope).arrays(EXTRACTOR)
+            return scan(scope, EXTRACTOR, lambda rows: exact(rows["embedding"], model), 0.5, SKETCH.near(model))
+
+The exact distance may be any that goes roughly with the Euclidean distance between the vectors. A query that is
+not like a picture at all, such as a painted grid, brings its own estimate to a `columnar` sketch.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from features.extractors import Arrays, Extractor
+from features.vision.histograms import to_bytes
+from features.vision.sketches import BLOCK, Projection, blocks_of_alike, filed, sums_of_squares
+from search.indexes.segment import DerivedIndex, Rows, Segment
+from search.indexes.table import Table
+
+FEWEST_SKETCHED = 4096  # a smaller segment is measured in full
+COLUMNS = 64
+BREADTH = 128  # the sketches that a search reads, for each root of the number of stills
+_LEARNED_FROM = 4096
+_ENCODED_AT_ONCE = 2048
+
+# From codes, and the numbers of some of their blocks, to (blocks, BLOCK) float32 costs. Lower is nearer.
+Estimate = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A query as a sketch sees it. `estimator` is given a segment's stored sketch.
+
+    `breadth` widens the search, for a query that blocks tell little about or that is cheap to estimate.
+    """
+
+    index: DerivedIndex
+    estimator: Callable[[Arrays], Estimate]
+    breadth: float = 1.0
+
+
+@dataclass(frozen=True)
+class Projected:
+    index: DerivedIndex
+    vectors: Callable[[Rows], np.ndarray]
+
+    def near(self, examples: Rows, kinship: float = 0.7) -> Probe:
+        """Stills that are near any of the examples.
+
+        `kinship` is the cosine to expect between what the sketch leaves out of an example and of a good match.
+        Give 0 for an example of another kind than the stills, such as a sentence among pictures.
+        """
+        vectors = _as_floats(self.vectors(examples))
+
+        def estimator(stored: Arrays) -> Estimate:
+            projection = Projection(*(stored[name] for name in ("mean", "axes", "lows", "steps")))
+            targets = projection.components(vectors)
+            unexplained = (1 - kinship**2) * targets[:, -1, None, None] ** 2
+            targets[:, -1] *= kinship
+            given = (
+                np.arange(targets.shape[1]),
+                np.tile(projection.steps, (len(targets), 1)),
+                targets - projection.lows,
+            )
+            return lambda codes, blocks: (sums_of_squares(codes, blocks, *given) + unexplained).min(axis=0)
+
+        return Probe(self.index, estimator)
+
+
+def projected(
+    extractor: Extractor,
+    name: str,
+    version: int,
+    vectors: Callable[[Rows], np.ndarray],
+    columns: int = COLUMNS,
+) -> Projected:
+    """A sketch by principal components. `vectors` makes an (n, length) array from the arrays of n stills."""
+    return Projected(
+        DerivedIndex(extractor, name, version, partial(_build, vectors, columns, False)), vectors
+    )
+
+
+def columnar(
+    extractor: Extractor, name: str, version: int, codes: Callable[[Rows], np.ndarray]
+) -> DerivedIndex:
+    """A sketch that holds just the (n, columns) bytes that `codes` makes from the arrays of n stills."""
+    return DerivedIndex(extractor, name, version, partial(_build, codes, COLUMNS // 2, True))
+
+
+def best_matches(index: DerivedIndex, match: Estimate, breadth: float = 1.0) -> Probe:
+    """A probe of a columnar sketch, by an estimate that is higher for the better stills."""
+    return Probe(index, lambda stored: lambda codes, blocks: -match(codes, blocks), breadth)
+
+
+def _build(vectors: Callable[[Rows], np.ndarray], columns: int, verbatim: bool, segment: Segment) -> Arrays:
+    if len(segment) < FEWEST_SKETCHED:
+        return {}
+
+    def vectors_at(part: slice) -> np.ndarray:
+        return vectors({name: rows[part] for name, rows in segment.arrays.items()})
+
+    sample = slice(None, None, max(len(segment) // _LEARNED_FROM, 1))
+    projection = Projection.learned(_as_floats(vectors_at(sample)), columns)
+    projections, encoded = [], []
+    for start in range(0, len(segment), _ENCODED_AT_ONCE):
+        batch = vectors_at(slice(start, start + _ENCODED_AT_ONCE))
+        projections.append(projection.components(_as_floats(batch)))
+        encoded.append(batch if verbatim else projection.encode(projections[-1]))
+    members = blocks_of_alike(np.concatenate(projections))
+    codes = filed(np.concatenate(encoded), members)
+    in_order = np.minimum(np.arange(len(codes) + -len(codes) % BLOCK), len(codes) - 1).reshape(-1, BLOCK)
+    centers = filed(to_bytes(codes.mean(axis=2, dtype=np.float32)), in_order)
+    return {"members": members, "codes": codes, "centers": centers, **({} if verbatim else vars(projection))}
+
+
+def _as_floats(vectors: np.ndarray) -> np.ndarray:
+    return vectors.astype(np.float32, copy=False)
+
+
+@dataclass(frozen=True)
+class _Shelf:
+    """A segment's sketch. `closed` marks the members that a search may not return, and `counts` has the rest."""
+
+    start: int
+    stored: Arrays
+    closed: np.ndarray
+    counts: np.ndarray
+
+
+class Sketches:
+    """One index over a whole table, for searches among the positions that are `allowed`."""
+
+    def __init__(self, table: Table, index: DerivedIndex, allowed: np.ndarray) -> None:
+        self._shelves: list[_Shelf] = []
+        unsketched = [np.empty(0, np.int64)]
+        for start, segment in zip(table.starts, table.segments, strict=False):
+            here = allowed[start : start + len(segment)]
+            if stored := segment.derived(index):
+                opened = here.take(stored["members"])
+                opened.ravel()[len(segment) :] = False
+                self._shelves.append(_Shelf(start, stored, ~opened, np.count_nonzero(opened, axis=1)))
+            else:
+                unsketched.append(start + np.flatnonzero(here))
+        self._unsketched = np.concatenate(unsketched)
+
+    def shortlist(self, probe: Probe, length: int) -> np.ndarray:
+        """In ascending order, the positions of the `length` stills that seem nearest, and of all without a sketch."""
+        if not self._shelves:
+            return self._unsketched
+        estimates = [probe.estimator(shelf.stored) for shelf in self._shelves]
+        chosen = self._best_blocks(estimates, probe.breadth, length)
+        costs = np.concatenate(
+            [
+                np.where(shelf.closed[blocks], np.inf, estimate(shelf.stored["codes"], blocks)).ravel()
+                for shelf, estimate, blocks in zip(self._shelves, estimates, chosen, strict=True)
+            ]
+        )
+        best = np.argpartition(costs, length)[:length] if length < len(costs) else np.arange(len(costs))
+        positions = np.concatenate(
+            [
+                shelf.stored["members"][blocks].ravel() + np.int32(shelf.start)
+                for shelf, blocks in zip(self._shelves, chosen, strict=True)
+            ]
+        )
+        return np.sort(np.concatenate([positions[best[costs[best] < np.inf]], self._unsketched]))
+
+    def _best_blocks(self, estimates: list[Estimate], breadth: float, length: int) -> list[np.ndarray]:
+        """For each shelf, those of its blocks that are among the best of all.
+
+        Only allowed stills count towards the number to read, so a filter never leaves the shortlist short.
+        """
+        costs = []
+        for shelf, estimate in zip(self._shelves, estimates, strict=True):
+            centers = shelf.stored["centers"]
+            costs.append(estimate(centers, np.arange(len(centers))).ravel()[: len(shelf.counts)])
+        counts = np.concatenate([shelf.counts for shelf in self._shelves])
+        ranked = np.argsort(np.concatenate(costs))
+        wanted = max(breadth * BREADTH * math.sqrt(counts.sum()), 8 * length)
+        chosen = np.zeros(len(counts), bool)
+        chosen[ranked[: counts[ranked].cumsum().searchsorted(wanted) + 1]] = True
+        ends = np.cumsum([len(each) for each in costs])
+        return [np.flatnonzero(each) for each in np.split(chosen & (counts > 0), ends[:-1])]
