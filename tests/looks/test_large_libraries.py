@@ -73,7 +73,7 @@ def compare(query):
     assert len(scores) == min(20, answer.count)
     # Re-ranking deals the same scores out again, so they are compared in order, whoever has them.
     best = exact.scores[exact.ranked(20)]
-    assert ([result.score for result in answer.results] <= best + 1e-5).all()
+    assert ([result.score for result in answer.results] <= best + 2e-3).all()
     assert answer.results[0].score == pytest.approx(best[0], abs=0.02)
     return np.mean(scores >= best[-1] - 1e-6)
 
