@@ -1,4 +1,10 @@
-"""Cut detection beside PySceneDetect's adaptive detector: errors, CPU time and memory."""
+"""Cut detection beside PySceneDetect's adaptive detector, at its defaults: errors, CPU time and memory.
+
+A boundary is right if it lies within 0.1 s of a true cut, or inside a true fade or dissolve. The harder films
+are spliced from the sample clips with a fixed seed, about forty boundaries of each kind, and encoded as H.264;
+the detector was developed on films of these kinds. CPU time includes decoding, and is each clip's median of
+five rounds in which the detectors take turns. Memory is the peak of a fresh process that cuts a looped film.
+"""
 
 import json
 import multiprocessing

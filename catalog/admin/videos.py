@@ -16,12 +16,23 @@ from catalog.signals import work_added
 from catalog.video.times import parse_time, player_time
 
 
+class ProblemFilter(admin.SimpleListFilter):
+    title = _("problem")
+    parameter_name = "problem"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [("any", _("Damaged, or could not be cut"))]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Video]) -> QuerySet[Video]:
+        return queryset.exclude(damage="", failure="") if self.value() else queryset
+
+
 @admin.register(Video)
 class VideoAdmin(admin.ModelAdmin):
     """Whoever may view or change items may do the same here."""
 
     list_display = ("name", "length", "shot_count", "stage", "problem")
-    list_filter = ("stage", ("damage", admin.EmptyFieldListFilter))
+    list_filter = ("stage", ProblemFilter)
     search_fields = ("original__sources__name", "original__items__title")
     actions = ("try_again",)
 

@@ -12,10 +12,10 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import F, Max, QuerySet
-from filelock import FileLock, Timeout
 
 from catalog.errors import Unreadable
 from catalog.images.names import delete_renditions
+from catalog.locks import Timeout, library_lock
 from catalog.models import Item, Still
 from catalog.models.changes import editing
 from catalog.models.videos import Stage, Video
@@ -61,8 +61,7 @@ def cut_pending(
     workers: int, progress: Callable[[int, int], None] = lambda done, total: None, *, wait: bool = True
 ) -> None:
     """Return when no video is pending. If another process is at it, wait for that one, or leave it to it."""
-    lock = FileLock(settings.CBIRD_HOME / "cutting.lock", blocking=wait)
-    with suppress(Timeout), lock:
+    with suppress(Timeout), library_lock("cutting", wait):
         done = 0
         while ids := list(pending_videos().order_by("original__size").values_list("pk", flat=True)):
             total = done + len(ids)

@@ -85,15 +85,21 @@ def moment_url(item: Item, frame: int) -> str:
 
 
 def time_badge(result: Result) -> str:
-    """HTML that marks a tile as a shot, and says when it begins."""
-    start = result.item.shot_start
-    return "" if start is None else f'<span class="shot-time">{player_time(start)}</span>'
+    """HTML that marks a tile as a shot, and says where its player will wait."""
+    if result.item.shot_start is None:
+        return ""
+    return f'<span class="shot-time">{_time_of(result.item, result.frame)}</span>'
+
+
+def _time_of(shot: Item, frame: int) -> str:
+    time = shot.stills.filter(position=frame).values_list("time", flat=True).first() if frame else None
+    return player_time(time or shot.shot_start or 0)
 
 
 def _moment(shot: Item, frame: int) -> str:
     return (
         f'<a href="{moment_url(shot, frame)}"><img src="{shot.still_url("thumbnail", frame)}" alt="" loading="lazy">'
-        f"{player_time(shot.shot_start or 0)}</a>"
+        f"{_time_of(shot, frame)}</a>"
     )
 
 
