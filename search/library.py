@@ -4,11 +4,12 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
+from django.core.exceptions import EmptyResultSet
 from django.db import connection
 from django.db.models import Q, QuerySet
 
@@ -22,6 +23,7 @@ T = TypeVar("T")
 
 # A snapshot costs time in proportion to the library, so a large one is kept for a moment while items arrive.
 FRESH_SECONDS_AN_ITEM = 2e-6
+_KEPT_SELECTIONS = 8
 
 
 class Library:
@@ -41,8 +43,8 @@ class Library:
             changes = Change.objects.filter(pk__gt=previous.version).values_list("item_id", flat=True)
             changed = list(changes)
             items, stills = items.filter(pk__in=changes), stills.filter(item__in=changes)
-        states = _integers(items.values_list("pk", Q(state=State.PUBLISHED)), 2)
-        rows = _integers(stills.values_list("pk", "item", "position"), 3)
+        states = _rows(items.values_list("pk", Q(state=State.PUBLISHED)), 2)
+        rows = _rows(stills.values_list("pk", "item", "position"), 3)
 
         size = max([int(states[:, 0].max(initial=0)), *changed]) + 2
         self.exists: np.ndarray = _grown(previous.exists if previous else np.zeros(0, bool), size)
@@ -64,6 +66,7 @@ class Library:
             previous._older_tables | previous._tables if previous else {}
         )
         self._lock = threading.Lock()
+        self._selected = lru_cache(_KEPT_SELECTIONS)(_ascending_ids)
         self.fresh_until = time.monotonic() + FRESH_SECONDS_AN_ITEM * size
 
     def table(self, extractor: Extractor) -> "Table":
@@ -73,6 +76,13 @@ class Library:
             if extractor not in self._tables:
                 self._tables[extractor] = Table(extractor, self._older_tables.pop(extractor, None))
             return self._tables[extractor]
+
+    def selected(self, items: QuerySet[Item]) -> np.ndarray:
+        """The ids that a query selects, in ascending order. The snapshot keeps those of the last few queries."""
+        try:
+            return self._selected(*items.order_by().values_list("pk").query.sql_with_params())
+        except EmptyResultSet:
+            return np.empty(0, np.int64)
 
     def items_of(self, stills: np.ndarray) -> np.ndarray:
         """The item of each still, or 0 for a still that is gone."""
@@ -94,11 +104,20 @@ class Library:
         return next((int(still) for still in stills if self.frame_of_still[still] == frame), None)
 
 
-def _integers(rows: QuerySet[Any, Any], columns: int) -> np.ndarray:
+def _rows(rows: QuerySet[Any, Any], columns: int) -> np.ndarray:
+    return _integers(*rows.query.sql_with_params()).reshape(-1, columns)
+
+
+def _ascending_ids(sql: str, parameters: tuple[Any, ...]) -> np.ndarray:
+    ids = np.sort(_integers(sql, parameters))
+    return ids[np.diff(ids, prepend=0) > 0]
+
+
+def _integers(sql: str, parameters: tuple[Any, ...]) -> np.ndarray:
     """Straight from the cursor: the ORM's conversions would take most of a large library's start."""
     with connection.cursor() as cursor:
-        cursor.execute(*rows.query.sql_with_params())
-        return np.fromiter(chain.from_iterable(cursor), np.int64).reshape(-1, columns)
+        cursor.execute(sql, parameters)
+        return np.fromiter(chain.from_iterable(cursor), np.int64)
 
 
 def _grown(values: np.ndarray, size: int) -> np.ndarray:

@@ -68,21 +68,21 @@ def measured(scope: Scope, extractor: Extractor, measure: Measure, probe: "Probe
     """For a clause that has more to do with the distances, such as to re-rank the nearest."""
     from search.indexes.sketches import Sketches
 
-    table, allowed = scope.table(extractor), _allowed(scope, extractor)
+    table, allowed = scope.table(extractor), allowed_positions(scope, extractor)
     if probe and scope.shortlist and np.count_nonzero(allowed) > SHORTLISTED_FROM * scope.shortlist:
         sketches = scope.remembered(probe.index, lambda: Sketches(table, probe.index, allowed))
-        positions, found = sketches.shortlist(probe, scope.shortlist), _items(scope, extractor)
+        positions, found = sketches.shortlist(probe, scope.shortlist), described_items(scope, extractor)
     else:
         positions, found = np.flatnonzero(allowed), None
     with admitted() if len(positions) > COSTLY_STILLS else nullcontext():
         distances = table.measure(measure, positions)
-    sample = _sample(scope.whole, extractor)
+    sample = sample_positions(scope.whole, extractor)
     is_sample = np.array_equal(positions, sample)
     population = distances if is_sample else table.measure(measure, sample, keep=True)
     return Measured(scope, table, positions, distances, population, found)
 
 
-def _allowed(scope: Scope, extractor: Extractor) -> np.ndarray:
+def allowed_positions(scope: Scope, extractor: Extractor) -> np.ndarray:
     """Whether the scope allows each position of the extractor's table."""
 
     def compute() -> np.ndarray:
@@ -97,22 +97,24 @@ def _allowed(scope: Scope, extractor: Extractor) -> np.ndarray:
     return scope.remembered(("allowed", extractor), compute)
 
 
-def _items(scope: Scope, extractor: Extractor) -> np.ndarray:
+def described_items(scope: Scope, extractor: Extractor) -> np.ndarray:
     """The allowed items that the extractor has described."""
 
     def compute() -> np.ndarray:
         described = np.zeros_like(scope.allowed)
-        described[scope.library.items_of(scope.table(extractor).stills[_allowed(scope, extractor)])] = True
+        described[
+            scope.library.items_of(scope.table(extractor).stills[allowed_positions(scope, extractor)])
+        ] = True
         return scope.items if np.count_nonzero(described) == len(scope.items) else np.flatnonzero(described)
 
     return scope.remembered(("items", extractor), compute)
 
 
-def _sample(scope: Scope, extractor: Extractor) -> np.ndarray:
+def sample_positions(scope: Scope, extractor: Extractor) -> np.ndarray:
     """The positions of the stills whose ids hash lowest. Scores then hardly move as the library grows."""
 
     def compute() -> np.ndarray:
-        positions = np.flatnonzero(_allowed(scope, extractor))
+        positions = np.flatnonzero(allowed_positions(scope, extractor))
         if len(positions) <= SAMPLE:
             return positions
         hashes = scope.table(extractor).stills[positions].astype(np.uint32) * np.uint32(2654435761)
