@@ -8,7 +8,7 @@ class CatalogConfig(AppConfig):
     verbose_name = _("Catalogue")
 
     def ready(self) -> None:
-        from catalog import receivers  # noqa: F401
+        from catalog import feed, receivers  # noqa: F401
         from catalog.curation.roles import install_roles
         from catalog.video import receivers as video_receivers  # noqa: F401
 

@@ -28,7 +28,6 @@ admin.site.unregister([queue_admin.Schedule, queue_admin.Success, queue_admin.Fa
 @admin.register(Item)
 class SearchedItemAdmin(ItemAdmin):
     search_fields = ["title"]  # only so that Django shows the box
-    search_help_text = _('Words from any field or file name. "Phrases", OR and NOT work as in the portal.')
 
     def get_urls(self) -> list[URLPattern]:
         return [

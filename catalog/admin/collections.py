@@ -23,7 +23,6 @@ class CollectionAdmin(LongListAdmin):
     list_select_related = ["parent"]
     ordering = ["name"]
     search_fields = ["name"]
-    autocomplete_fields = ["parent"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         members = Membership.objects.filter(collection=OuterRef("pk"))
@@ -39,6 +38,11 @@ class CollectionAdmin(LongListAdmin):
         for collection, some in ids.items():
             collection.cover_items = [items[pk] for pk in some if pk in items]
         return listed
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
+        if db_field.name == "parent":
+            return showing.CollectionField(_("None"), label=_("Part of"))
+        return super().formfield_for_dbfield(db_field, request, **options)
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Django would list every membership."""

@@ -10,12 +10,12 @@ from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from catalog import rights
-from catalog.admin.showing import shown_value
+from catalog.admin.showing import collection_choices, shown_value
 from catalog.curation.edits import TEXT_FIELDS, Edit, Values, checked_field, checked_names
 from catalog.curation.writing import read_values
 from catalog.dates import parse_period
 from catalog.errors import Conflict
-from catalog.models import Item
+from catalog.models import Collection, Item
 from catalog.records import FIELDS, clean_field
 from catalog.sheets.cells import join_list, split_list
 
@@ -50,6 +50,9 @@ class KeywordsField(forms.CharField):
 
 class ItemForm(forms.ModelForm):
     subject = KeywordsField(label=_("Keywords"), help_text=_("Put a semicolon between them."))
+    collections = forms.ModelMultipleChoiceField(
+        Collection.objects.all(), required=False, widget=forms.CheckboxSelectMultiple, label=_("Collections")
+    )
     source_url = forms.CharField(label=_("File URL"), required=False)
     page_url = forms.CharField(label=_("Page URL"), required=False)
     # The values that the editor started from.
@@ -61,8 +64,9 @@ class ItemForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.held = read_values([self.instance.pk], lock=self.is_bound)[self.instance.pk]
+        self.held = read_values([self.instance.pk])[self.instance.pk]
         self.initial |= {"subject": join_list(self.held.keywords), "seen": json.dumps(asdict(self.held))}
+        self.fields["collections"].choices = collection_choices()  # type: ignore[attr-defined]
         if self.instance.date and "date" in self.fields:
             period = parse_period(self.instance.date)
             self.fields["date"].help_text = (

@@ -30,7 +30,6 @@ class ItemAdmin(LongListAdmin):
     form = ItemForm
     list_display = ["item", "author", "dated", "held_in", "status", "last_change"]
     list_filter = ["state", CollectionFilter, DateFilter, MediaFilter]
-    autocomplete_fields = ["collections"]
     change_form_template = "admin/desk/item.html"
     change_list_template = "admin/desk/items.html"
 

@@ -10,13 +10,11 @@ from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
 
-from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.db import connection, transaction
 from django.utils import timezone
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
-from filelock import FileLock, Timeout
 from more_itertools import chunked
 
 from catalog.curation import roles
@@ -25,6 +23,7 @@ from catalog.curation.operations import take_down
 from catalog.curation.roles import Actor
 from catalog.curation.writing import apply_edits
 from catalog.errors import Refusal
+from catalog.locks import Timeout, library_lock
 from catalog.models.changes import BATCH, editing
 from catalog.models.curation import Batch, Revision, Step
 
@@ -111,8 +110,7 @@ def run(batch: Batch, progress: Progress = lambda batch: None, wait: bool = True
     """Take a batch as far as it can go without a librarian."""
     from catalog.sheets.importing import check
 
-    path = settings.CBIRD_HOME / f"batch-{batch.pk}.lock"
-    with FileLock(path, blocking=wait):
+    with library_lock(f"batch-{batch.pk}", wait):
         batch.refresh_from_db()
         try:
             if batch.stage == Batch.Stage.CHECKING:
@@ -130,7 +128,6 @@ def run(batch: Batch, progress: Progress = lambda batch: None, wait: bool = True
         finally:
             if batch.stage == Batch.Stage.ABANDONING:
                 _abandon(batch)
-        path.unlink(missing_ok=True)
 
 
 def _apply(batch: Batch, progress: Progress) -> None:

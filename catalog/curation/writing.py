@@ -21,9 +21,9 @@ from catalog.models.keywords import USABLE, keyword_ids
 Membership = Item.collections.through
 
 
-def read_values(ids: Sized[int], lock: bool = False) -> dict[int, Values]:
-    """The values of those of the items that exist. `lock` keeps other writers off until the transaction ends."""
-    rows = (Item.objects.select_for_update() if lock else Item.objects).filter(pk__in=ids).values_list("pk", *TEXT_FIELDS)
+def read_values(ids: Sized[int]) -> dict[int, Values]:
+    """The values of those of the items that exist."""
+    rows = Item.objects.filter(pk__in=ids).values_list("pk", *TEXT_FIELDS)
     values = {pk: Values(dict(zip(TEXT_FIELDS, texts, strict=True))) for pk, *texts in rows}
     keywords = ItemKeyword.objects.filter(item__in=values).order_by("-weight", "pk")
     for pk, text, weight in keywords.values_list("item", "keyword__text", "weight"):
@@ -52,7 +52,7 @@ def apply_edits(
         rulings = keyword_rulings()
         for ids in chunked(edits, BATCH):
             differences = {}
-            for pk, values in read_values(ids, lock=True).items():
+            for pk, values in read_values(ids).items():
                 try:
                     if difference := edits[pk].respelled(rulings).difference(values):
                         differences[pk] = difference

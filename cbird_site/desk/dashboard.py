@@ -21,6 +21,7 @@ from catalog.admin.failures import retry_failures
 from catalog.admin.listing import bounded_count
 from catalog.curation.duplicates import open_pairs
 from catalog.models import Batch, Failure, Item, Original, Stage, State, Still, Video
+from catalog.models.audits import Audit
 from catalog.signals import work_added
 from cbird_site.samples import sample_items
 from cbird_site.tasks import CATCH_UP
@@ -74,6 +75,7 @@ def panels() -> dict[str, Any]:
         "workers": _workers(),
         "memory": psutil.virtual_memory(),
         "storage": _storage(),
+        "audit": Audit.objects.first(),
     }
 
 

@@ -17,7 +17,9 @@ GROUPS_A_PAGE = 10
 
 def compare(request: HttpRequest) -> HttpResponse:
     if "search" in request.POST:
-        copies.start_search(request.user, again=request.POST["search"] == "all")
+        batch = copies.start_search(request.user, again=request.POST["search"] == "all")
+        if copies.CANDIDATES.filter(pk__gt=batch.arguments["through"]).exists():
+            messages.warning(request, _("Some pictures are still being described. Look again when that is done."))
         return redirect(request.path)
     if request.method == "POST":
         _decide(request)
