@@ -1,8 +1,8 @@
 """The cost of a whole `cbird ingest`, and of starting the command.
 
 CPU time is that of the command and all its processes, start-up included, into a new library, once the kernels are
-compiled. The photographs are the 1,024-pixel ones of the buildings set. The 1- and 12-megapixel files are the same
-photographs enlarged, with sensor-like noise, at JPEG quality 90.
+compiled. The photographs are those of the buildings set, enlarged to 1,024 pixels or to 1, 12 or 150 megapixels,
+with sensor-like noise, at JPEG quality 90.
 """
 
 import os
@@ -36,7 +36,7 @@ execute_from_command_line(["django", "--help"])
 
 
 def photographs(options: Options) -> Iterator[Row]:
-    paths = _photographs(options)[:PHOTOGRAPHS]
+    paths = _enlarged(options, _photographs(options)[:PHOTOGRAPHS], 1024)
     _ingest(paths[:2])
     ours = _ingest(paths)[0] / len(paths)
     sift, greys = cv2.SIFT.create(1500), [np.asarray(Image.open(path).convert("L")) for path in paths[::4]]

@@ -5,7 +5,8 @@ from cbird_site.settings import CBIRD_WORKERS
 wsgi_app = "cbird_site.wsgi"
 preload_app = True
 workers = min(CBIRD_WORKERS, 8)
-threads = 4
+# More than search.admission.MOST_ADMITTED, so that costly searches that wait leave threads for cheap ones.
+threads = 48
 timeout = 120
 graceful_timeout = 2
 loglevel = "warning"

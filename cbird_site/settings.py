@@ -124,8 +124,8 @@ if DATABASE_URL:
         raise ImproperlyConfigured("DATABASE_URL must start with postgresql://. Leave it out for SQLite.")
     DATABASES["default"] = env.db_url_config(DATABASE_URL) | {
         "ENGINE": "cbird_site.postgresql",
-        "CONN_MAX_AGE": None,
-        "CONN_HEALTH_CHECKS": True,
+        # Every web thread would otherwise keep one, and they outnumber what a server allows.
+        "CONN_MAX_AGE": 0,
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -176,7 +176,7 @@ Q_CLUSTER = {
     "log_level": "WARNING",
     # Tasks start processes of their own to use every core.
     "daemonize_workers": False,
-    **_queue(3, timeout=24 * 3600),
+    **_queue(6, timeout=24 * 3600),
     "ALT_CLUSTERS": {"crawls": _queue(2, timeout=24 * 3600)},
 }
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from django.db.models import Q
 from django.utils.translation import gettext as _
 from rest_framework import serializers
@@ -56,9 +57,11 @@ class Filter(Clause):
     )
 
     def score(self, scope: Scope) -> Hits:
+        items = scope.items
         if conditions := self.conditions():
-            return Hits.of_items(scope, Item.objects.filter(*conditions).values_list("pk", flat=True))
-        return Hits.of_items(scope, scope.items)
+            items = scope.library.selected(Item.objects.filter(*conditions))
+            items = items[scope.allows(items)]
+        return Hits(items, np.ones(len(items)))
 
     def conditions(self) -> list[Q]:
         given, conditions = self.validated_data, []

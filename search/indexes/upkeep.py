@@ -17,7 +17,7 @@ from search.indexes.table import read_features
 SEALED_AT_ONCE = 2000
 # A segment absorbs its successor until it is GROWTH times as large, so each row is rewritten only a few times.
 GROWTH = 4
-SMALL_BYTES = 8 * 2**20
+SMALL_BYTES = 2**20
 LARGEST_BYTES = 256 * 2**20
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from more_itertools import chunked
 
-from catalog.models import Item, ItemKeyword, ItemTerm, Source
+from catalog.models import Item, ItemKeyword, ItemTerm, Reading, Source
 from catalog.models.changes import BATCH, changed
 from catalog.models.keywords import weighted_keywords_of
 from catalog.models.thesaurus import SUBJECT_WEIGHT
@@ -21,6 +21,8 @@ FIELDS = [field.name for field in ItemText._meta.fields if not field.primary_key
 
 def index_pending_words() -> None:
     """Index the items that were last read by an older version, or never."""
+    if Reading.objects.filter(version=VERSION).count() == ItemText.objects.count() == Item.objects.count():
+        return  # far cheaper than the join below
     pending = Item.objects.exclude(reading__version=VERSION, text__isnull=False)
     for batch in chunked(list(pending.values_list("pk", flat=True)), BATCH):
         changed(batch)
