@@ -8,8 +8,10 @@ from django.core.exceptions import RequestDataTooBig
 from django.utils import timezone
 from django.utils.cache import patch_cache_control
 from django.utils.translation import gettext as _
+from rest_framework import serializers
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated, PermissionDenied
+from rest_framework.permissions import AllowAny, BasePermission
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -17,6 +19,7 @@ from rest_framework.views import APIView
 from catalog.models.tokens import ApiToken
 from catalog.views import origin_of
 from search.clauses.fields import Strict
+from search.engine import MAX_LIMIT
 
 
 class TokenAuthentication(BaseAuthentication):
@@ -37,6 +40,10 @@ class TokenAuthentication(BaseAuthentication):
         return "Bearer"
 
 
+class PageRequest(Strict):
+    limit = serializers.IntegerField(default=20, min_value=1, max_value=MAX_LIMIT)
+
+
 class Endpoint(APIView):
     authentication_classes = [TokenAuthentication]
     metadata_class = None
@@ -49,6 +56,10 @@ class Endpoint(APIView):
         if permission := self.needs.get("GET" if request.method == "HEAD" else str(request.method)):
             self.require(permission)
         self.check_size(int(request.META.get("CONTENT_LENGTH") or 0))
+
+    def get_permissions(self) -> list[BasePermission]:
+        """This refuses nothing, but the schema calls a token optional where it finds AllowAny."""
+        return [] if self.request.method in self.needs else [AllowAny()]
 
     def require(self, permission: str) -> None:
         if not self.request.user.is_authenticated:

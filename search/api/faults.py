@@ -3,12 +3,13 @@
 from typing import Any
 
 from django.conf import settings
-from django.core.exceptions import RequestDataTooBig
+from django.core.exceptions import RequestDataTooBig, SuspiciousOperation, ValidationError
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
+from catalog.errors import Conflict
 from search.errors import BadQuery
 
 
@@ -22,11 +23,18 @@ class Fault(serializers.Serializer):
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, BadQuery):
         return Response({"field": error.field, "detail": error.cause}, 400)
+    if isinstance(error, ValidationError):
+        field, causes = next(iter(error.message_dict.items()))
+        return Response({"field": field, "detail": causes[0]}, 400)
+    if isinstance(error, Conflict):
+        return Response({"field": "version", "detail": str(error)}, 409)
     if isinstance(error, RequestDataTooBig):
         cause = _("The request is too large: a picture may be up to %d MB.") % (
             settings.CBIRD_EXAMPLE_BYTES // 2**20
         )
         return Response({"field": "body", "detail": cause}, 413)
+    if isinstance(error, SuspiciousOperation):  # too many fields or files
+        return Response({"field": "body", "detail": str(error)}, 400)
     if isinstance(error, RecursionError):
         return Response({"field": "body", "detail": _("The JSON is nested too deeply.")}, 400)
     response = exception_handler(error, context)

@@ -1,10 +1,13 @@
 """Items and results as JSON. The typed dictionaries are also the source of the OpenAPI schema."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import NotRequired, TypedDict
+from datetime import UTC, datetime
+from typing import NotRequired, TypedDict, cast
 
 from catalog.models import Item, Media
 from catalog.models.keywords import keywords_of
+from catalog.records import DUBLIN_CORE
 from features.vision.geometry import Match
 from search.engine import Answer
 
@@ -32,6 +35,48 @@ class ItemJson(TypedDict):
     source_url: str
     page_url: str
     shot: ShotJson | None
+
+
+class RecordJson(ItemJson):
+    """All of an item's record, which a page of results does without."""
+
+    contributor: str
+    publisher: str
+    type: str
+    format: str
+    identifier: str
+    source: str
+    language: str
+    relation: str
+    coverage: str
+    collections: list[str]
+    manifest: str
+    state: str
+    version: int
+    modified: str
+
+
+class ItemsJson(TypedDict):
+    results: list[RecordJson]
+    next: str | None
+
+
+class ChangeJson(TypedDict):
+    id: int
+    changed: str
+    deleted: bool
+    item: RecordJson | None
+
+
+class ChangesJson(TypedDict):
+    results: list[ChangeJson]
+    next: str | None
+    cursor: str
+
+
+class UploadJson(TypedDict):
+    upload: str
+    preview: str
 
 
 class ReasonJson(TypedDict):
@@ -88,6 +133,31 @@ def items_json(items: Sequence[Item], origin: str = "") -> list[ItemJson]:
         }
         for item in items
     ]
+
+
+def records_json(items: Sequence[Item], origin: str) -> list[RecordJson]:
+    collections = defaultdict(list)
+    members = Item.collections.through.objects.filter(item__in=[item.pk for item in items])
+    for pk, name in members.order_by("collection__name").values_list("item", "collection__name"):
+        collections[pk].append(name)
+    return [
+        cast(
+            RecordJson,
+            {
+                **brief,
+                **{name: getattr(item, name) for name in (*DUBLIN_CORE, "state", "version")},
+                "collections": collections[item.pk],
+                "manifest": f"{origin}/iiif/3/{item.pk}/manifest",
+                "modified": timestamp(item.modified),
+            },
+        )
+        for item, brief in zip(items, items_json(items, origin), strict=True)
+    ]
+
+
+def timestamp(moment: datetime) -> str:
+    """With a Z, since a + would have to be escaped in a URL."""
+    return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%S.%fZ}"
 
 
 def answer_json(answer: Answer, origin: str = "") -> AnswerJson:

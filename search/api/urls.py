@@ -1,10 +1,13 @@
 from django.urls import path
 
-from search.api import views
+from search.api import changes, items, reference, views
 
 urlpatterns = [
-    path("items/", views.Items.as_view()),
-    path("items/<int:id>/", views.OneItem.as_view()),
+    path("", reference.page, name="api-reference"),
+    path("schema/", reference.schema, name="api-schema"),
     path("search/", views.Search.as_view()),
     path("uploads/", views.Uploads.as_view()),
+    path("items/", items.Items.as_view()),
+    path("items/<int:id>/", items.OneItem.as_view()),
+    path("changes/", changes.Changes.as_view()),
 ]
