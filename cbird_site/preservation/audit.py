@@ -8,9 +8,9 @@ from datetime import timedelta
 from django.conf import settings
 from django.db import DatabaseError
 from django.utils import timezone
-from filelock import FileLock
 
 from catalog.errors import Unreadable
+from catalog.locks import library_lock
 from catalog.models import Change, Item, Original
 from catalog.models.audits import Audit
 from cbird_site.preservation import fixity, indexes, renditions, rows, strays
@@ -45,7 +45,7 @@ def verify(workers: int, repair: bool = False, progress: Progress = lambda step,
 
 def verify_when_due() -> None:
     """The scheduled task. The first check comes one period after the first item."""
-    with FileLock(settings.CBIRD_HOME / "verify.lock"):
+    with library_lock("verify"):
         last = Audit.objects.values_list("time", flat=True).first()
         last = last or Item.objects.order_by("pk").values_list("added", flat=True).first()
         if (

@@ -1,28 +1,26 @@
 """A consistent copy of a live library: a snapshot of the database, and the files and indexes that go with it."""
 
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.core.files.storage import default_storage
-from django.db import connection, connections
 from django_q.models import OrmQ
 from filelock import FileLock, Timeout
 
 from catalog.errors import Refusal
 from catalog.models import Item
+from cbird_site.preservation import snapshots
 from cbird_site.preservation.bag import AGENT, DECLARATION, INFO, MANIFEST, PAYLOAD, Bag
 from cbird_site.preservation.indexes import writer_lock
 from cbird_site.preservation.strays import called_for
 from cbird_site.work import Progress
+from search.indexes.upkeep import fetch_indexes
 from search.models import Upload
 
 DATABASE, FILES, INDEXES = "library.sqlite3", "files/", "indexes/"
-SNAPSHOT = "snapshot"
 # Visitors' examples and logins are not the library's to keep, and queued tasks are signed with its secret key.
 PASSING = (Upload, Session, OrmQ)
 
@@ -67,9 +65,8 @@ def _fill(bag: Bag, progress: Progress) -> Copy:
     """Files never change, but one may be deleted after the snapshot. Then a later snapshot is taken."""
     missing: set[str] = set()
     while True:
-        with writer_lock():  # so that the segments hold nothing newer than the snapshot
-            items, wanted = _snapshot(bag)
-            _copy_indexes(bag)
+        _copy_indexes(bag)  # first, so that they hold nothing newer than the snapshot
+        items, wanted = _snapshot(bag)
         _copy_files(bag, wanted, progress)
         lacking = {name for name, needed in wanted.items() if needed and FILES + name not in bag.checksums}
         if lacking <= missing:  # a second snapshot still calls for them, so they are lost
@@ -86,38 +83,26 @@ def _snapshot(bag: Bag) -> tuple[int, dict[str, bool]]:
     """Copy the database. Gives the copy's number of items, and the files that it calls for."""
     path = bag.payload / DATABASE
     path.unlink(missing_ok=True)
-    with connection.cursor() as cursor:
-        cursor.execute("VACUUM INTO %s", [str(path)])
-    with opened(path) as alias:
-        with connections[alias].cursor() as cursor:
+    snapshots.take(path)
+    with snapshots.opened(path) as snapshot:
+        with snapshot.cursor() as cursor:
             cursor.execute("PRAGMA secure_delete=ON")
             for model in PASSING:
                 cursor.execute(f"DELETE FROM {model._meta.db_table}")
-        items, wanted = Item.objects.using(alias).count(), dict(called_for(alias))
+        items, wanted = Item.objects.using(snapshot.alias).count(), dict(called_for(snapshot.alias))
     bag.checksums[DATABASE] = bag.checksum_of(DATABASE) or ""
     return items, wanted
-
-
-@contextmanager
-def opened(path: Path) -> Iterator[str]:
-    """The alias of a connection to another database file."""
-    other = connections["default"].copy(SNAPSHOT)
-    other.settings_dict.update(NAME=path, OPTIONS={})
-    connections[SNAPSHOT] = other
-    try:
-        yield SNAPSHOT
-    finally:
-        other.close()
-        del connections[SNAPSHOT]
 
 
 def _copy_indexes(bag: Bag) -> None:
     """They could be made again, but divided otherwise, which may reorder what an approximate search finds."""
     for name in [name for name in bag.checksums if name.startswith(INDEXES)]:
         bag.remove(name)
-    for path in settings.CBIRD_INDEXES.glob("*/*[0-9]/*"):
-        with path.open("rb") as file:
-            bag.add(INDEXES + path.relative_to(settings.CBIRD_INDEXES).as_posix(), file)
+    fetch_indexes()
+    with writer_lock():
+        for path in settings.CBIRD_INDEXES.glob("*/*[0-9]/*"):
+            with path.open("rb") as file:
+                bag.add(INDEXES + path.relative_to(settings.CBIRD_INDEXES).as_posix(), file)
 
 
 def _copy_files(bag: Bag, wanted: dict[str, bool], progress: Progress) -> None:

@@ -9,15 +9,18 @@ from pathlib import Path
 
 import numpy as np
 from django.conf import settings
+from django.core.files.storage import default_storage
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 from filelock import FileLock, Timeout
 from safetensors import SafetensorError
 from safetensors.numpy import load
 
+from catalog.locks import library_lock
 from catalog.models import Change
 from cbird_site.preservation.findings import Finding
 from cbird_site.preservation.rows import in_batches
+from cbird_site.preservation.strays import names_under
 from cbird_site.work import Progress
 from features.extractors import Arrays, Extractor, all_extractors
 from features.models import Attempt, Feature
@@ -26,10 +29,11 @@ from features.video.pending import pending_videos
 from search.clauses import derived_indexes
 from search.indexes.files import StoredSegment, folder_of, read_chain
 from search.indexes.segment import Segment
+from search.indexes.upkeep import fetch_indexes
 
 # How long to watch for a sign that some process is working off what is pending.
 WATCHING_SECONDS = 3
-WORK_LOCKS = ("catch-up.lock", "cutting.lock", "indexes/writer.lock")
+WORK_LOCKS = ("catch-up", "cutting", "indexes")
 
 
 def writer_lock() -> FileLock:
@@ -38,6 +42,7 @@ def writer_lock() -> FileLock:
 
 
 def check_indexes(progress: Progress) -> Iterator[Finding]:
+    fetch_indexes()
     extractors = all_extractors()
     for done, extractor in enumerate(extractors, start=1):
         with writer_lock():
@@ -65,6 +70,7 @@ def check_backlog() -> Iterator[Finding]:
 
 
 def _backlog() -> Iterator[Finding]:
+    fetch_indexes()
     extractors = all_extractors()
     if count := pending_videos().count():
         yield Finding("videos", f"{count:,} not yet cut into shots", lambda: None)
@@ -83,7 +89,7 @@ def _version() -> int | None:
 def _is_anyone_working() -> bool:
     try:
         for name in WORK_LOCKS:
-            with FileLock(settings.CBIRD_HOME / name, blocking=False):
+            with library_lock(name, wait=False):
                 pass
     except Timeout:
         return True
@@ -141,5 +147,8 @@ def _unreadable(feature: Feature, segment: Path | None = None) -> Finding:
 
 
 def _discard(folder: Path) -> None:
-    with writer_lock():
+    with library_lock("indexes"), writer_lock():
         shutil.rmtree(folder, ignore_errors=True)
+        for name in list(names_under(f"indexes/{folder.parent.name}")):  # its copy in a bucket
+            if name.rpartition("/")[2].startswith(f"{folder.name}."):
+                default_storage.delete(name)

@@ -10,21 +10,23 @@ from django.apps import apps
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db import connection, connections
-from django.db.migrations.loader import MigrationLoader
-from filelock import FileLock
+from django.core.management import call_command
+from django.db import DatabaseError, connection, connections
 
 from catalog.errors import Refusal
-from cbird_site.home import migrate
-from cbird_site.preservation.backup import DATABASE, FILES, INDEXES, opened
+from catalog.locks import library_lock
+from cbird_site.preservation import snapshots
+from cbird_site.preservation.backup import DATABASE, FILES, INDEXES
 from cbird_site.preservation.bag import Bag
-from cbird_site.preservation.strays import clear_away, strays
+from cbird_site.preservation.strays import clear_away, names_under, strays
 from cbird_site.work import Progress
+from search.words import index
 
 # A library with no row of these is empty.
 HOLDINGS = (
-    *("auth.User", "catalog.Item", "catalog.Collection", "catalog.Tombstone", "catalog.Concept"),
-    *(model._meta.label for model in apps.get_app_config("crawler").get_models()),
+    *map(apps.get_model, ("auth.User", "catalog.Item", "catalog.Collection", "catalog.Tombstone")),
+    *map(apps.get_model, ("catalog.Concept", "catalog.Keyword")),
+    *apps.get_app_config("crawler").get_models(),
 )
 
 
@@ -32,11 +34,8 @@ def restore(
     folder: Path, replace: bool, skip_damaged: bool, progress: Progress
 ) -> tuple[list[str], Path | None]:
     """Gives the damaged files that were left out, and where the replaced database now lies. Raises Refusal."""
-    bag, live = Bag.open(folder), Path(connection.settings_dict["NAME"])
-    if not replace and _holds_anything(live):
-        raise Refusal(
-            f"There is a library in {settings.CBIRD_HOME}. Set CBIRD_HOME to a new folder, or add --replace."
-        )
+    bag = Bag.open(folder)
+    _check_may_write(replace)
     damaged = _damaged(bag, progress)
     if DATABASE in damaged or DATABASE not in bag.checksums:
         raise Refusal("The backup's database is missing or damaged.")
@@ -45,38 +44,42 @@ def restore(
             f"{len(damaged):,} of the backup's files are missing or damaged, such as {damaged[0]}. "
             "Add --skip-damaged to restore the rest."
         )
+    sound, incoming = sorted(bag.checksums.keys() - damaged), settings.CBIRD_HOME / "restoring.sqlite3"
     # Every command takes this lock as it starts, so none can open the library meanwhile.
-    with FileLock(settings.CBIRD_HOME / "setup.lock"):
-        _check_unused(live)
-        incoming = live.with_name("restoring.sqlite3")
+    with library_lock("migration"):
+        _check_unused()
+        _check_may_write(replace)
         try:
             shutil.copyfile(bag.payload / DATABASE, incoming)
-            _check_version(incoming)
-            sound = sorted(bag.checksums.keys() - damaged)
+            with snapshots.opened(incoming) as snapshot:
+                snapshots.bring_up_to_date(snapshot)
             _copy_files(bag, [name for name in sound if name.startswith(FILES)], progress)
             # Old segments go before the database changes and new ones come after, so a kill never mixes them.
-            shutil.rmtree(settings.CBIRD_INDEXES, ignore_errors=True)
-            replaced = _put_aside(live)
-            incoming.replace(live)
+            _drop_indexes()
+            replaced = _put_aside() if _holds_anything() else None
+            _install(incoming)
         finally:
             incoming.unlink(missing_ok=True)
         _copy_indexes(bag, [name for name in sound if name.startswith(INDEXES)])
-    migrate()
-    for name in strays():
-        clear_away(name)
+        for name in strays():
+            clear_away(name)
     return damaged, replaced
 
 
-def _holds_anything(database: Path) -> bool:
-    if not database.exists():
-        return False
+def _check_may_write(replace: bool) -> None:
+    if not replace and _holds_anything():
+        place = settings.CBIRD_HOME if connection.vendor == "sqlite" else "that database"
+        raise Refusal(f"There is a library in {place}. Restore to an empty one, or add --replace.")
+
+
+def _holds_anything() -> bool:
     try:
-        with closing(sqlite3.connect(database)) as held:
-            tables = {name for (name,) in held.execute("SELECT name FROM sqlite_master")}
-            tables &= {apps.get_model(label)._meta.db_table for label in HOLDINGS}
-            return any(held.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone() for table in tables)
-    except sqlite3.DatabaseError:
-        return True
+        tables = connection.introspection.table_names()
+        return any(kind._base_manager.exists() for kind in HOLDINGS if kind._meta.db_table in tables)
+    except DatabaseError:
+        if connection.vendor == "sqlite":  # the file is ruined, and may still be worth something
+            return True
+        raise
 
 
 def _damaged(bag: Bag, progress: Progress) -> list[str]:
@@ -88,28 +91,29 @@ def _damaged(bag: Bag, progress: Progress) -> list[str]:
     return damaged
 
 
-def _check_unused(database: Path) -> None:
+def _check_unused() -> None:
+    if _is_open_elsewhere() if connection.vendor == "sqlite" else _has_other_clients():
+        raise Refusal("The library is in use. Stop its servers, workers and commands first.")
+
+
+def _is_open_elsewhere() -> bool:
     """SQLite leaves its write-ahead log only if no other process has the database open."""
     connection.close()
     try:
-        with closing(sqlite3.connect(database, timeout=1)) as held:
+        with closing(sqlite3.connect(connection.settings_dict["NAME"], timeout=1)) as held:
             held.execute("PRAGMA journal_mode=DELETE")
     except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-            raise Refusal("The library is in use. Stop `cbird serve` and other commands first.") from None
+        return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+    return False
 
 
-def _check_version(database: Path) -> None:
-    with opened(database) as alias:
-        loader = MigrationLoader(connections[alias])
-    known = {
-        *loader.disk_migrations,
-        *(old for each in loader.replacements.values() for old in each.replaces),
-    }
-    if any(
-        app in loader.migrated_apps and (app, name) not in known for app, name in loader.applied_migrations
-    ):
-        raise Refusal("The backup was made by a later version of C-BIRD. Upgrade first.")
+def _has_other_clients() -> bool:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT count(*) FROM pg_stat_activity"
+            " WHERE datname = current_database() AND backend_type = 'client backend'"
+        )
+        return cursor.fetchone()[0] > 2  # this connection, and that of the lock
 
 
 def _copy_files(bag: Bag, names: list[str], progress: Progress) -> None:
@@ -119,14 +123,39 @@ def _copy_files(bag: Bag, names: list[str], progress: Progress) -> None:
         progress("Copying", done, len(names))
 
 
-def _put_aside(database: Path) -> Path | None:
-    if not _holds_anything(database):
-        return None
-    aside = database.with_name(f"replaced-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.sqlite3")
-    for ending in ("-shm", "-wal", ""):
-        if (part := Path(f"{database}{ending}")).exists():
-            part.replace(f"{aside}{ending}")
+def _drop_indexes() -> None:
+    shutil.rmtree(settings.CBIRD_INDEXES, ignore_errors=True)
+    for name in list(names_under("indexes")):
+        default_storage.delete(name)
+
+
+def _put_aside() -> Path:
+    aside = settings.CBIRD_HOME / f"replaced-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.sqlite3"
+    if connection.vendor == "sqlite":
+        connection.close()
+        for ending in ("-shm", "-wal", ""):
+            if (part := Path(f"{connection.settings_dict['NAME']}{ending}")).exists():
+                part.replace(f"{aside}{ending}")
+    else:
+        _migrate()
+        snapshots.take(aside)
     return aside
+
+
+def _install(incoming: Path) -> None:
+    if connection.vendor == "sqlite":
+        connection.close()
+        incoming.replace(connection.settings_dict["NAME"])
+    else:
+        _migrate()
+        with snapshots.opened(incoming) as snapshot:
+            snapshots.copy_rows(snapshot, connections["default"])
+    _migrate()  # for what follows a migration: permissions, roles and the word index
+    index.rebuild_index()
+
+
+def _migrate() -> None:
+    call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
 
 def _copy_indexes(bag: Bag, names: list[str]) -> None:

@@ -14,7 +14,7 @@ from catalog.models.changes import BATCH, changed
 from catalog.models.feed import FeedEntry
 from cbird_site.preservation.findings import Finding, item_label
 from cbird_site.preservation.strays import keep_copy
-from search.words import sqlite
+from search.words import index, sqlite
 from search.words.models import ItemText
 from search.words.upkeep import FIELDS, index_items
 
@@ -30,6 +30,8 @@ def in_batches(rows: QuerySet[Row]) -> Iterator[Row]:
 
 
 def check_database() -> Iterator[Finding]:
+    if connection.vendor != "sqlite":  # a database server looks after its own pages and keys
+        return
     with connection.cursor() as cursor:
         for (fault,) in cursor.execute("PRAGMA integrity_check(20)").fetchall():
             if fault != "ok" and sqlite.INDEX not in fault:
@@ -48,7 +50,7 @@ def check_items() -> Iterator[Finding]:
 
 
 def check_word_index() -> Iterator[Finding]:
-    if not sqlite.index_is_sound():
+    if not index.index_is_sound():
         yield Finding("the word index", "it differs from the texts that it was made of", _rebuild_words)
 
 
@@ -79,8 +81,8 @@ def _texts(ids: list[int]) -> set[tuple[Any, ...]]:
 
 
 def _rebuild_words() -> None:
-    sqlite.create_index()
-    sqlite.rebuild_index()
+    index.create_index()
+    index.rebuild_index()
 
 
 def _release(original: Original) -> None:

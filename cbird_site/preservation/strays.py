@@ -40,7 +40,7 @@ def called_for(database: str = DEFAULT_DB_ALIAS) -> Iterator[tuple[str, bool]]:
 
 def strays() -> list[str]:
     # Listed before the rows are read, so that a file whose row arrives meanwhile is not among them.
-    stored = {name for folder in ("originals", "renditions") for name in _names_under(folder)}
+    stored = {name for folder in ("originals", "renditions") for name in names_under(folder)}
     stored.difference_update(name for name, _needed in called_for())
     return sorted(stored)
 
@@ -81,9 +81,9 @@ def _is_old(name: str) -> bool:
         return False
 
 
-def _names_under(folder: str) -> Iterator[str]:
+def names_under(folder: str) -> Iterator[str]:
     with suppress(FileNotFoundError):
         folders, files = default_storage.listdir(folder)
         yield from (f"{folder}/{name}" for name in files)
         for inner in folders:
-            yield from _names_under(f"{folder}/{inner}")
+            yield from names_under(f"{folder}/{inner}")

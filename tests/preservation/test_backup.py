@@ -24,6 +24,11 @@ def backup(stocked, tmp_path):
     return tmp_path / "backup"
 
 
+def at(home):
+    """The environment of another library, which is on SQLite wherever the test's own is."""
+    return {"CBIRD_HOME": str(home), "DATABASE_URL": ""}
+
+
 def rows(home, table):
     with closing(sqlite3.connect(home / "library.sqlite3")) as database:
         return database.execute(f"SELECT * FROM {table}").fetchall()
@@ -35,26 +40,26 @@ def test_a_restored_library_has_the_same_records_and_results(library, stocked, c
     query.write_text(json.dumps({"type": "any", "clauses": clauses}))
     operations.edit_item(stocked[0], {"title": "Chelsea"}, None)
     assert cbird("backup", tmp_path / "it's a backup").returncode == 0
-    restored = cbird("restore", tmp_path / "it's a backup", CBIRD_HOME=str(home))
+    restored = cbird("restore", tmp_path / "it's a backup", **at(home))
     assert restored.returncode == 0, restored.stderr
     for table in ("catalog_item", "catalog_revision", "catalog_feedentry", "features_feature"):
-        assert rows(home, table) == rows(settings.CBIRD_HOME, table) != []
+        assert rows(home, table) == rows(tmp_path / "it's a backup/data", table) != []
     before = cbird("search", "--query", query, "--json").stdout
     assert json.loads(before)["count"] == 2
-    assert cbird("search", "--query", query, "--json", CBIRD_HOME=str(home)).stdout == before
-    assert cbird("verify", CBIRD_HOME=str(home)).returncode == 0
+    assert cbird("search", "--query", query, "--json", **at(home)).stdout == before
+    assert cbird("verify", **at(home)).returncode == 0
 
 
 def test_restore_replaces_a_library_only_when_asked_and_idle(backup, cbird, tmp_path):
     home, picture = tmp_path / "other", tmp_path / "red.png"
     picture.write_bytes(encoded(plain("red")))
-    cbird("ingest", picture, CBIRD_HOME=str(home))
-    assert "--replace" in cbird("restore", backup, CBIRD_HOME=str(home)).stderr
+    cbird("ingest", picture, **at(home))
+    assert "--replace" in cbird("restore", backup, **at(home)).stderr
     with closing(sqlite3.connect(home / "library.sqlite3")) as server:
         server.execute("SELECT * FROM catalog_item").fetchall()
-        assert "in use" in cbird("restore", backup, "--replace", CBIRD_HOME=str(home)).stderr
+        assert "in use" in cbird("restore", backup, "--replace", **at(home)).stderr
     assert len(rows(home, "catalog_item")) == 1
-    assert cbird("restore", backup, "--replace", CBIRD_HOME=str(home)).returncode == 0
+    assert cbird("restore", backup, "--replace", **at(home)).returncode == 0
     assert len(rows(home, "catalog_item")) == 3
     assert len(list(home.glob("replaced-*.sqlite3"))) == 1
     assert [path.read_bytes() for path in (home / "files/lost-and-found").iterdir()] == [picture.read_bytes()]
@@ -65,10 +70,10 @@ def test_a_damaged_backup_is_refused_or_restored_in_part_over_a_ruined_database(
     home.mkdir()
     (home / "library.sqlite3").write_bytes(b"rot" * 5000)
     next(backup.rglob("*-thumbnail.jpg")).write_bytes(b"rot")
-    assert "thumbnail.jpg" in cbird("restore", backup, "--replace", CBIRD_HOME=str(home)).stderr
+    assert "thumbnail.jpg" in cbird("restore", backup, "--replace", **at(home)).stderr
     assert not (home / "files").exists()
-    assert "Left out" in cbird("restore", backup, "--replace", "--skip-damaged", CBIRD_HOME=str(home)).stderr
-    assert cbird("verify", "--repair", CBIRD_HOME=str(home)).returncode == 0
+    assert "Left out" in cbird("restore", backup, "--replace", "--skip-damaged", **at(home)).stderr
+    assert cbird("verify", "--repair", **at(home)).returncode == 0
 
 
 def test_a_takedown_and_an_arrival_during_the_copy_leave_it_consistent(library, stocked, tmp_path):

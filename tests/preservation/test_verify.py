@@ -24,6 +24,7 @@ from catalog.models.feed import FeedEntry
 from cbird_site.preservation.audit import verify, verify_when_due
 from features.models import Feature
 from search.clauses import derived_indexes
+from search.indexes import region_trees
 from search.indexes.files import folder_of
 from tests.desk import librarian
 from tests.video.clips import encode, shot
@@ -63,9 +64,10 @@ def color_array():
 
 
 def spoil_derived_index():
-    index = derived_indexes()[0]
-    path = max(folder_of(index.extractor).glob(f"*/{index.key}.*"), key=lambda each: each.stat().st_size)
-    np.save(path, np.load(path) + 1)
+    paths = [
+        path for index in derived_indexes() for path in folder_of(index.extractor).glob(f"*/{index.key}.*")
+    ]
+    np.save(paths[0], np.load(paths[0]) + 1)
 
 
 def leave_stray(name):
@@ -77,8 +79,11 @@ def findings(**options):
     return [str(finding) for finding in verify(workers=1, **options).remaining]
 
 
-def test_each_kind_of_damage_is_found_and_repaired(library, stocked):
+def test_each_kind_of_damage_is_found_and_repaired(library, stocked, monkeypatch):
     cat, cup, _rocket = stocked
+    monkeypatch.setattr(region_trees, "TREE_REGIONS", 1)
+    shutil.rmtree(settings.CBIRD_INDEXES)
+    library.index()
     queries = [{"type": "keywords", "text": "cat"}, {"type": "color_histogram", "item": cat.pk}]
     answers = [[(hit["id"], hit["score"]) for hit in library.search(query)] for query in queries]
     assert findings() == []
@@ -106,6 +111,8 @@ def test_each_kind_of_damage_is_found_and_repaired(library, stocked):
         ("it lacks 3 of the stills", lambda: shutil.rmtree(settings.CBIRD_INDEXES)),
     ]
     for expected, damage in damages:
+        if expected == "word index: it differs" and connection.vendor != "sqlite":
+            continue
         damage()
         report = verify(workers=1, repair=True)
         assert expected in str(report.repaired[0]), report
