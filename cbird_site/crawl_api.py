@@ -25,7 +25,6 @@ from search.api.faults import Fault
 from search.clauses.fields import MAX_ID, Strict
 
 WATCH, START = "crawler.view_crawlrun", "crawler.change_crawlsource"
-REFUSALS = dict.fromkeys((400, 401, 403, 404), Fault)
 
 
 class Paging(Strict):
@@ -43,8 +42,8 @@ class EventPaging(Paging):
 
 def lists(name: str, row: type[serializers.Serializer], paging: type[Paging] = Paging) -> Any:
     fields = {"results": row(many=True), "next": serializers.URLField(allow_null=True)}
-    answers = {200: inline_serializer(f"{row.__name__.removesuffix('Json')}Page", fields), **REFUSALS}
-    return extend_schema(operation_id=name, tags=["crawls"], parameters=[paging], responses=answers)
+    answers = {200: inline_serializer(f"{row.__name__.removesuffix('Json')}Page", fields)}
+    return extend_schema(operation_id=name, tags=["Crawls"], parameters=[paging], responses=answers)
 
 
 class Listing(Endpoint):
@@ -79,9 +78,9 @@ class Crawls(Listing):
 
     @extend_schema(
         operation_id="start_crawl",
-        tags=["crawls"],
+        tags=["Crawls"],
         request=CrawlRequest,
-        responses={202: CrawlJson, 200: CrawlJson, 409: Fault, **REFUSALS},
+        responses={202: CrawlJson, 200: CrawlJson, 409: Fault},
         examples=[OpenApiExample("A saved source", {"source": 1}, request_only=True)],
     )
     def post(self, request: Request) -> Response:
@@ -108,7 +107,7 @@ class Crawls(Listing):
 class OneCrawl(Endpoint):
     needs = {"GET": WATCH}
 
-    @extend_schema(operation_id="get_crawl", tags=["crawls"], responses={200: CrawlJson, **REFUSALS})
+    @extend_schema(operation_id="get_crawl", tags=["Crawls"], responses={200: CrawlJson})
     def get(self, request: Request, id: int) -> Response:
         """A run's state and counts. It is over when `ended` is set."""
         return Response(CrawlJson(get_object_or_404(CrawlRun, pk=id)).data)
@@ -117,9 +116,7 @@ class OneCrawl(Endpoint):
 class Stop(Endpoint):
     needs = {"POST": START}
 
-    @extend_schema(
-        operation_id="stop_crawl", tags=["crawls"], request=None, responses={200: CrawlJson, **REFUSALS}
-    )
+    @extend_schema(operation_id="stop_crawl", tags=["Crawls"], request=None, responses={200: CrawlJson})
     def post(self, request: Request, id: int) -> Response:
         """Stop a run within seconds. What it has added stays."""
         run = get_object_or_404(CrawlRun, pk=id)

@@ -2,7 +2,8 @@
 
 from catalog.models import Collection
 from catalog.records import clean_text
-from crawler import leases, runs
+from crawler import runs
+from crawler.locks import is_being_crawled
 from crawler.models import CrawlRun, CrawlSource
 
 _OPTIONS = (
@@ -24,7 +25,7 @@ def source_like(wishes: CrawlSource) -> CrawlSource:
     )
     if any(getattr(source, option) != value for option, value in options.items()):
         if unfinished := source.runs.filter(ended=None).first():
-            if leases.is_held(unfinished):
+            if is_being_crawled(source.pk):
                 raise AlreadyRunningError
             runs.stop(unfinished)
         for option, value in options.items():

@@ -177,8 +177,8 @@ class CrawlRun(models.Model):
     counts = models.JSONField(default=dict, help_text="How many URLs came to each Reason.")
     pages_queued = models.PositiveIntegerField(default=0)
     bytes_received = models.BigIntegerField(default=0)
-    holder = models.CharField(max_length=300, blank=True, help_text="The process that conducts it.")
-    heartbeat = models.DateTimeField(default=timezone.now)
+    # New at each resumption, so that a process which has lost its lock can record nothing more.
+    holder = models.CharField(max_length=300, blank=True)
 
     class Meta:
         ordering = ["-pk"]

@@ -5,12 +5,12 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from uuid import uuid4
 
 from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from crawler import leases
 from crawler.absences import note_absences
 from crawler.fetching.addresses import PRIVATE_NETWORKS, AddressPolicy, networks
 from crawler.fetching.process import Fetcher
@@ -18,6 +18,7 @@ from crawler.fetching.visits import Kind, Result, Rules
 from crawler.frontier import Frontier
 from crawler.history import Ending, settle
 from crawler.intake import credit_later_sightings, take_in, unchanged_reason
+from crawler.locks import source_lock
 from crawler.models import CrawlRun, Event, Limit, Resource, RunState
 from crawler.reading import record_documents
 from crawler.reasons import Reason
@@ -41,24 +42,29 @@ def stop(run: CrawlRun) -> None:
 
 def conduct(run_id: int, progress: Progress = lambda run: None) -> CrawlRun | None:
     """Start or resume a run, and return it when it has ended. None if it is not this process's to conduct."""
-    run = leases.claim(run_id)
-    if run is None:
+    unfinished = CrawlRun.objects.filter(pk=run_id, ended=None).select_related("source")
+    if (run := unfinished.first()) is None:
         return None
+    with source_lock(run.source_id) as is_mine:
+        # It is read again, because it may have moved on before the lock was free.
+        if not is_mine or not unfinished.update(holder=uuid4().hex):
+            return None
+        return _see_through(unfinished.get(), progress)
+
+
+def _see_through(run: CrawlRun, progress: Progress) -> CrawlRun | None:
     spool = settings.CBIRD_HOME / "downloads" / str(run.source_id)
     try:
-        try:
-            spool.mkdir(parents=True, exist_ok=True)
-            _Conductor(run, spool, progress).crawl()
-            state, error = RunState.FINISHED, _why_nothing_was_read(run)
-        except _StopAsked:
-            state, error = RunState.STOPPED, ""
-        except Exception as problem:
-            logger.exception("The crawl of %s failed.", run.source)
-            state, error = RunState.FAILED, str(problem) or type(problem).__name__
-        shutil.rmtree(spool, ignore_errors=True)
-        return _end(run, RunState.FAILED if error else state, error)
-    finally:
-        leases.release(run)
+        spool.mkdir(parents=True, exist_ok=True)
+        _Conductor(run, spool, progress).crawl()
+        state, error = RunState.FINISHED, _why_nothing_was_read(run)
+    except _StopAsked:
+        state, error = RunState.STOPPED, ""
+    except Exception as problem:
+        logger.exception("The crawl of %s failed.", run.source)
+        state, error = RunState.FAILED, str(problem) or type(problem).__name__
+    shutil.rmtree(spool, ignore_errors=True)
+    return _end(run, RunState.FAILED if error else state, error)
 
 
 def rules_for(run: CrawlRun, spool: Path) -> Rules:
@@ -108,7 +114,6 @@ class _Conductor:
                 limit=run.limit,
                 pages_queued=run.pages_queued,
                 bytes_received=run.bytes_received,
-                heartbeat=timezone.now(),
             )
         self._progress(run)
 

@@ -2,7 +2,7 @@
 
 from django.utils import timezone
 
-from crawler import leases
+from crawler.locks import is_being_crawled
 from crawler.models import CrawlRun, CrawlSource
 
 CLUSTER = "crawls"
@@ -34,7 +34,11 @@ def conduct_next() -> None:
 
 
 def _unattended() -> list[CrawlRun]:
-    return [run for run in CrawlRun.objects.filter(ended=None).order_by("pk") if not leases.is_held(run)]
+    return [
+        run
+        for run in CrawlRun.objects.filter(ended=None).order_by("pk")
+        if not is_being_crawled(run.source_id)
+    ]
 
 
 def _tasks_waiting() -> int:

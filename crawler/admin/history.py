@@ -9,7 +9,6 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from catalog.models import Item
 from crawler.models import CrawlRun, Event, Sighting, first_item
 from crawler.reasons import Outcome
 
@@ -48,7 +47,7 @@ class ItemRecordAdmin(RecordAdmin):
         return format_html(
             '<a href="{}"><img class="crawl-thumbnail" src="{}" alt="{}" loading="lazy"></a>',
             reverse("admin:catalog_item_change", args=[row.item_id]),
-            Item(pk=row.item_id).thumbnail_url,
+            f"/items/{row.item_id}/stills/0/thumbnail.jpg",
             _("Item %s") % row.item_id,
         )
 

@@ -15,7 +15,7 @@ from crawler.parsing.directives import Directives
 from crawler.parsing.documents import Document, Find, UnreadableDocumentError, Weight, distinct_passages
 from crawler.parsing.iiif import parse_iiif
 from crawler.parsing.page import parse_page, words_in_file_name
-from crawler.parsing.sitemap import GZIP_MAGIC, MAX_SITEMAP_BYTES, parse_sitemap
+from crawler.parsing.sitemap import GZIP_MAGIC, MAX_SITEMAP_BYTES, PADDING, parse_sitemap
 from crawler.parsing.urls import origin
 from crawler.reasons import Reason
 
@@ -116,7 +116,7 @@ def _document(visit: Visit, response: Response) -> Result:
     kind, url, start = (
         media_type(response.headers),
         response.url,
-        response.body[:1024].lstrip(b"\xef\xbb\xbf \t\r\n"),
+        response.body[:1024].lstrip(PADDING),
     )
     is_html = False
     try:

@@ -35,6 +35,9 @@ _NAME_FILLER = frozenset(
         "original", "photo", "pic", "picture", "scaled", "small", "thumb", "thumbnail",
     ]
 )  # fmt: skip
+_CODE = re.compile(
+    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?-i:[A-Z]{3,}[a-z]{1,2}(?![a-z]))", re.IGNORECASE
+)
 _REFRESH_URL = re.compile(r"url\s*=\s*['\"]?([^'\"]+)", re.IGNORECASE)
 
 
@@ -71,7 +74,7 @@ def parse_page(html: str, url: str, encoding: str = "utf-8", robots_headers: Ite
 
 def words_in_file_name(url: str) -> str:
     """The name "GreyHeron_02-300x200.jpg" gives "Grey Heron". Codes such as "8f3a9c" give nothing."""
-    stem = file_name(url).rsplit(".", 1)[0]
+    stem = _CODE.sub(" ", file_name(url).rsplit(".", 1)[0])
     parts = (re.fullmatch(r"([^\W\d]{3,})\d*", part) for part in re.split(r"[\W_]+", stem))
     words = (word for part in parts if part for word in re.split(r"(?<=[a-z])(?=[A-Z])", part[1]))
     return " ".join(word for word in words if len(word) > 2 and word.lower() not in _NAME_FILLER)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from itertools import islice
 from urllib.parse import unquote
 
 from lxml.etree import _Element as Element
@@ -29,8 +30,10 @@ _ASSUMED_WIDTH = 300.0
 
 _SRCSET_URL = re.compile(r"[\s,]*+(\S+)")
 _SRCSET_DESCRIPTOR = re.compile(r"(?<!\S)(\d{1,6}(?:\.\d+)?)([wx])(?!\S)")
+_MIN_WIDTH = re.compile(r"min-width:\s*(\d{1,5})[.\d]*r?(px|em)")
 _PIXELS = re.compile(r"\s*(\d{1,6})(?:\.\d*)?(?:px)?\s*")
 _FILLER = re.compile(r"/(?:spacer|blank|pixel|clear|transparent|1x1|favicon)\.(?:gif|png)(?:$|\?)", re.I)
+_PIXEL_STYLE = re.compile(r"(?<![\w-])width:\s*1px|left:\s*-9999px")
 _SIZE_IN_NAME = re.compile(r"[-_](\d{2,4})x\d{2,4}(?=\.\w+$)")
 _SIZE_IN_QUERY = re.compile(r"(?<=[?&])(?:w|width|resize|fit)=(\d{1,5})[^&]*")
 
@@ -60,19 +63,26 @@ def picture_renditions(image: Element, base: Base) -> list[str]:
     attributes = dict(image.attrib)
     shown_width = _pixels(image, "width") or _ASSUMED_WIDTH
     offers = [(math.inf, attributes[name]) for name in _FULL_SIZE_ATTRIBUTES if _is_url(attributes.get(name))]
+    for_small_screens = []
     for element in (image, *_sources(image)):
+        media = element.get("media", "")
+        width = (
+            float(least[1]) * (16 if least[2] == "em" else 1) if (least := _MIN_WIDTH.search(media)) else 0
+        )
         for name in _SRCSET_ATTRIBUTES:
             for reference, number, unit in parse_srcset(element.get(name, "")):
-                offers.append((number if unit == "w" else number * shown_width, reference))
+                if unit == "x" and not width and "max-width" in media:
+                    for_small_screens.append(reference)
+                else:
+                    offers.append((number if unit == "w" else number * (shown_width + width), reference))
     offers.sort(key=lambda offer: -offer[0])
     lazy = [attributes[name] for name in _LAZY_ATTRIBUTES if _is_url(attributes.get(name))]
     # Beside a lazy-loading attribute, `src` is a placeholder.
     plain = lazy or [attributes.get("src", "")]
     references = [reference for _, reference in offers]
     plain_first = bool(lazy and offers and offers[0][0] <= shown_width)
-    urls = (
-        base.resolve(reference) for reference in (plain + references if plain_first else references + plain)
-    )
+    ranked = plain + references if plain_first else references + plain
+    urls = map(base.resolve, ranked + for_small_screens)
     return list(dict.fromkeys(url for url in urls if url and suffix(url) not in ("svg", "ico")))
 
 
@@ -97,7 +107,7 @@ def is_icon_sized(width: float, height: float) -> bool:
 
 def is_declared_icon(image: Element, url: str) -> bool:
     """Whether the markup gives it away, so that it need not be requested."""
-    if _FILLER.search(url):
+    if _FILLER.search(url) or _PIXEL_STYLE.search(image.get("style", "")):
         return True
     width, height = _pixels(image, "width"), _pixels(image, "height")
     if width == height == 1 and any(name in image.attrib for name in _LAZY_ATTRIBUTES):
@@ -123,8 +133,14 @@ def _sources(image: Element) -> Iterator[Element]:
     parent = image.getparent()
     while parent is not None and parent.tag == "source":
         parent = parent.getparent()
-    if parent is not None and parent.tag == "picture":
-        yield from (source for source in parent.iter("source") if source.get("type") not in _UNREADABLE_TYPES)
+    if parent is None or parent.tag != "picture":
+        return
+    # Some sites put the sources for wide screens in a `picture` of their own, with no `img`.
+    before = islice(parent.itersiblings("picture", preceding=True), 1)
+    for picture in (parent, *(each for each in before if each.find(".//img") is None)):
+        yield from (
+            source for source in picture.iter("source") if source.get("type") not in _UNREADABLE_TYPES
+        )
 
 
 def _is_url(value: str | None) -> bool:

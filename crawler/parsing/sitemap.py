@@ -21,13 +21,17 @@ from crawler.parsing.urls import Base
 MAX_SITEMAP_BYTES = 50 * 2**20
 """The protocol's own limit, once uncompressed."""
 GZIP_MAGIC = b"\x1f\x8b"
+PADDING = b"\xef\xbb\xbf \t\r\n"
+"""What editors and templates leave before a file's first tag: a byte order mark and blank lines."""
 
 
 def parse_sitemap(body: bytes, url: str) -> Document:
     try:
         if body.startswith(GZIP_MAGIC):
             body = zlib.decompressobj(wbits=31).decompress(body, MAX_SITEMAP_BYTES)
-        root = etree.fromstring(body.lstrip(), etree.XMLParser(resolve_entities=False, no_network=True))
+        root = etree.fromstring(
+            body.lstrip(PADDING), etree.XMLParser(resolve_entities=False, no_network=True)
+        )
     except (zlib.error, etree.XMLSyntaxError) as error:
         raise UnreadableDocumentError(f"not well-formed XML: {error}") from error
     if root.tag.rpartition("}")[2] not in ("urlset", "sitemapindex"):

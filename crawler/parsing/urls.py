@@ -74,8 +74,13 @@ def folder(url: str) -> str:
 
 
 def suffix(url: str) -> str:
-    _, dot, ending = url.partition("?")[0].rpartition("/")[2].rpartition(".")
-    return ending.lower() if dot else ""
+    """That of the file which the URL names. A wiki's "File:Otter.jpg" is a page about a file, and has none."""
+    stem, dot, ending = url.partition("?")[0].rpartition("/")[2].rpartition(".")
+    return ending.lower() if dot and not (_is_in_wiki(url) and ":" in unquote(stem)) else ""
+
+
+def _is_in_wiki(url: str) -> bool:
+    return "/wiki/" in url or "/index.php/" in url
 
 
 def file_name(url: str) -> str:
