@@ -44,7 +44,8 @@ class Options:
 class Api:
     """A client of a served library. `ids` maps file names to item ids."""
 
-    def __init__(self, url: str, home: Path) -> None:
+    def __init__(self, url: str, home: Path, pid: int) -> None:
+        self.pid = pid
         self.http, self.home = httpx.Client(base_url=url, timeout=600, trust_env=False), home
         self.ids: dict[str, int] = {}
 
@@ -69,25 +70,26 @@ class Api:
 
 def cbird(home: Path, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
     command = [sys.executable, MANAGE, *arguments]
-    return subprocess.run(command, env=_environment(home), check=True, stdout=subprocess.PIPE, text=True)
+    return subprocess.run(command, env=environment(home), check=True, stdout=subprocess.PIPE, text=True)
 
 
 @contextmanager
-def served(home: Path, *folders: Path) -> Iterator[Api]:
+def served(home: Path, *folders: Path, listed: bool = True) -> Iterator[Api]:
     """Ingest the folders into the library at `home`, and serve it with `cbird serve`."""
     if folders:
         cbird(home, "ingest", *folders)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command: list[str | Path] = [sys.executable, MANAGE, "serve", "--port", str(port)]
-    with subprocess.Popen(command, env=_environment(home), stdout=subprocess.DEVNULL) as server:
+    with subprocess.Popen(command, env=environment(home), stdout=subprocess.DEVNULL) as server:
         try:
-            api = Api(f"http://127.0.0.1:{port}", home)
+            api = Api(f"http://127.0.0.1:{port}", home, server.pid)
             while not _is_healthy(api):
                 if server.poll() is not None:
                     raise RuntimeError("the server stopped")
                 time.sleep(0.2)
-            api.list_items()
+            if listed:
+                api.list_items()
             yield api
         finally:
             server.terminate()
@@ -100,8 +102,9 @@ def _is_healthy(api: Api) -> bool:
         return False
 
 
-def _environment(home: Path) -> dict[str, str]:
-    return os.environ | {"CBIRD_HOME": str(home)}
+def environment(home: Path) -> dict[str, str]:
+    # A benchmark is one address that asks as fast as it can.
+    return os.environ | {"CBIRD_HOME": str(home), "CBIRD_REQUESTS_PER_MINUTE": "0"}
 
 
 def as_base64(path: Path) -> str:
