@@ -76,7 +76,8 @@ class OnePerVideo(Clause):
         shots = Item.objects.published().filter(pk__in=frames).order_by("shot_start")
         moments = "".join(_moment(each, frames[each.pk]) for each in shots)
         inside = escape(self.state.adding({"type": "filter", "video": shot.pk}).url())
-        return f'<p class="moments">{moments}<a class="all-moments" href="{inside}" rel="nofollow">{escape(label)}</a></p>'
+        link = f'<a class="all-moments" href="{inside}" rel="nofollow">{escape(label)}</a>'
+        return f'<p class="moments">{moments}{link}</p>'
 
 
 def moment_url(item: Item, frame: int) -> str:
