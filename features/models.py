@@ -2,6 +2,9 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from catalog.models import Still
+from features.learned.models import KeywordVector, Suggestion
+
+__all__ = ["MAX_TRIES", "Attempt", "Feature", "KeywordVector", "Suggestion"]
 
 MAX_TRIES = 3
 

@@ -1,0 +1,1 @@
+"""Learned features: the two networks, and what is made of their answers. Only `networks` imports torch."""

@@ -1,0 +1,65 @@
+"""Search by meaning."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+
+from features.extractors.learned import EXTRACTOR
+from features.learned.client import Starting, Unavailable, ask
+from features.vision.learned import meaning
+from features.vision.learned.vectors import cosines
+from search.admission import Busy
+from search.clauses.base import Clause, Kind
+from search.errors import BadQuery
+from search.hits import Hits
+from search.library import Scope
+from search.measuring import described_items, measured
+
+
+class Text(Clause):
+    """Pictures that show what the words say, in any language that the model knows. It needs the `semantic` extra.
+
+    Only pictures that fit come back, so words for what the library lacks find nothing.
+    """
+
+    text = serializers.CharField(
+        max_length=5000, help_text="What the picture shows. About the first 50 words count."
+    )
+
+    kind, costly = Kind.VERIFIED, False
+
+    def score(self, scope: Scope) -> Hits:
+        try:
+            return _shown(scope, self.validated_data["text"])
+        except Starting as error:
+            raise Busy("text", str(error)) from None
+        except Unavailable as error:
+            raise BadQuery("text", str(error)) from None
+
+    def summary(self) -> str:
+        return _("Shows “%s”") % self.validated_data["text"]
+
+
+def _shown(scope: Scope, text: str) -> Hits:
+    vector = _vector(" ".join(text.split()))
+    # The cut-off is set by the whole library, so that a filter only ever takes matches away.
+    whole = measured(scope.whole, EXTRACTOR, lambda rows: cosines(rows["meaning"], vector)[0])
+    fitting = np.flatnonzero(whole.distances >= meaning.cut_off(whole.distances.max(initial=0)))
+    stills, scores = whole.stills[fitting], np.empty(0)
+    if len(fitting):
+        scores = meaning.scores(whole.distances[fitting], whole.gather("hubness", fitting))
+    return replace(Hits.of_stills(scope, stills, scores), notes=_progress(scope.whole))
+
+
+@lru_cache(256)  # later pages and facets ask again
+def _vector(text: str) -> np.ndarray:
+    return ask("texts", [text])
+
+
+def _progress(scope: Scope) -> tuple[str, ...]:
+    done, total = len(described_items(scope, EXTRACTOR)), len(scope.items)
+    note = _("So far, %(done)d of %(total)d pictures can be found by what they show.")
+    return (note % {"done": done, "total": total},) if done < total else ()
