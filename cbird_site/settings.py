@@ -1,6 +1,7 @@
 """Settings. What an operator may change comes from the environment; docs/deploying.md lists it."""
 
 import os
+from importlib.util import find_spec
 from pathlib import Path
 
 import environ
@@ -20,6 +21,11 @@ CBIRD_VERIFY_DAYS = env.int("CBIRD_VERIFY_DAYS", 7)
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 CBIRD_WORKERS = env.int("CBIRD_WORKERS", CORES)
 CBIRD_INDEXES = CBIRD_HOME / "indexes"
+
+# The semantic extra is on wherever it is installed. Each model is a name on the model hub, or a folder.
+CBIRD_SEMANTIC = env.bool("CBIRD_SEMANTIC", True) and all(map(find_spec, ("torch", "transformers")))
+CBIRD_SIGLIP_MODEL = env.str("CBIRD_SIGLIP_MODEL", "") or "google/siglip2-base-patch16-224"
+CBIRD_DINO_MODEL = env.str("CBIRD_DINO_MODEL", "") or "facebook/dinov2-small"
 
 # With these three, any number of machines serve one library.
 DATABASE_URL, REDIS_URL = env.str("DATABASE_URL", ""), env.str("REDIS_URL", "")
@@ -79,6 +85,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "cbird_site.security.content_security_policy",
     "cbird_site.security.rate_limit",
+    "features.learned.waiting.middleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -8,6 +8,7 @@ import tempfile
 from cbird_site.cli import THREAD_VARIABLES
 
 os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"), CBIRD_HOME=tempfile.mkdtemp(prefix="cbird-tests-"))
+os.environ["CBIRD_SEMANTIC"] = "0"  # tests/semantic turns it on for itself
 atexit.register(shutil.rmtree, os.environ["CBIRD_HOME"], ignore_errors=True)
 # The tests empty their database, so they never take a real library's. CBIRD_TEST_POSTGRES names a server
 # (postgresql://USER@HOST:PORT) on which they make one of their own.

@@ -2,6 +2,8 @@
 
 from importlib import import_module
 
+from django.conf import settings
+
 from features.extractors.base import Arrays, Extractor
 
 MODULES: tuple[str, ...] = (
@@ -15,8 +17,14 @@ MODULES: tuple[str, ...] = (
     "objects",
 )
 
-__all__ = ["Arrays", "Extractor", "all_extractors"]
+__all__ = ["Arrays", "Extractor", "all_extractors", "indexed_extractors"]
 
 
 def all_extractors() -> list[Extractor]:
     return [import_module(f"{__name__}.{module}").EXTRACTOR for module in MODULES]
+
+
+def indexed_extractors() -> list[Extractor]:
+    """Those, and the `semantic` extra's. It works in batches and at its own pace: see `features.learned`."""
+    learned = [import_module(f"{__name__}.learned").EXTRACTOR] if settings.CBIRD_SEMANTIC else []
+    return all_extractors() + learned

@@ -7,7 +7,7 @@ from django.conf import settings
 from filelock import FileLock
 
 from catalog.locks import library_lock
-from features.extractors import Extractor, all_extractors
+from features.extractors import Extractor, indexed_extractors
 from features.models import Feature
 from search.clauses import derived_indexes
 from search.indexes import files, sharing
@@ -24,7 +24,7 @@ LARGEST_BYTES = 256 * 2**20
 def update_indexes() -> None:
     """Afterwards every feature is in a stored segment. Missing and damaged segments are made again."""
     with library_lock("indexes"), _folder_lock():
-        extractors, indexes = all_extractors(), derived_indexes()
+        extractors, indexes = indexed_extractors(), derived_indexes()
         for extractor in extractors:
             if settings.CBIRD_BUCKET:
                 sharing.fetch(extractor)
@@ -41,7 +41,7 @@ def fetch_indexes() -> None:
     """Bring this machine's segments up to those that a worker has published, if they are shared."""
     if settings.CBIRD_BUCKET:
         with _folder_lock():
-            for extractor in all_extractors():
+            for extractor in indexed_extractors():
                 sharing.fetch(extractor)
 
 

@@ -65,6 +65,11 @@ def parse(text: str) -> Query | None:
     return query
 
 
+def is_plain(text: str) -> bool:
+    """Whether a text uses no operator and no quotes."""
+    return not any(piece in ("AND", "OR", "NOT") or piece[0] in _QUOTES for piece in _PIECE.findall(text))
+
+
 def _nesting(query: Query) -> int:
     if isinstance(query, Words):
         return 0

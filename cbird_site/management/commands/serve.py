@@ -14,6 +14,7 @@ from cbird_site import programs
 from cbird_site.console import LibraryCommand
 from cbird_site.supervisor import Supervisor
 from cbird_site.tasks import install_schedules, wake_workers
+from features.learned import client as models
 
 
 class Command(LibraryCommand):
@@ -48,6 +49,7 @@ class Command(LibraryCommand):
         from cbird_site.samples import load_samples
         from cbird_site.welcome import welcome_path
 
+        models.start()  # it loads meanwhile, and ends with this process
         if demo and not folder:
             load_samples(settings.CBIRD_WORKERS)
         install_schedules()
