@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from catalog.models import Item, ItemTerm, Reading, State
 from catalog.models.keywords import add_keywords
+from search.words.index import index_is_sound
 from search.words.models import ItemText
 from search.words.query import MAX_NESTING, MAX_OPEN_BRACKETS, MAX_TOKENS
-from search.words.sqlite import index_is_sound
 from search.words.upkeep import index_pending_words
 
 
