@@ -19,7 +19,9 @@ MAX_SIDE = 65_500
 # A small picture can be enlarged, but only to this area.
 ENLARGED_AREA = 2048 * 2048
 
-EXTRA_FEATURES = ["canonicalLinkHeader", "mirroring", "profileLinkHeader", "sizeUpscaling"]
+# Sizes with ^ work, but sizeUpscaling is not claimed: the validator then wants ^max to be the picture's own size,
+# where section 4.2 wants the largest that maxArea allows.
+EXTRA_FEATURES = ["canonicalLinkHeader", "mirroring", "profileLinkHeader"]
 EXTRA_QUALITIES = ["color", "gray", "bitonal"]
 
 

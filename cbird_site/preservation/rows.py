@@ -1,5 +1,6 @@
 """Whether the database is sound, and its rows agree with each other."""
 
+import time
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, TypeVar
@@ -9,6 +10,7 @@ from django.db.models import Model, QuerySet
 from more_itertools import chunked
 
 from catalog import feed
+from catalog.curation.batches import PAUSE_SECONDS
 from catalog.models import Change, Item, Original, Still
 from catalog.models.changes import BATCH, changed
 from catalog.models.feed import FeedEntry
@@ -56,7 +58,8 @@ def check_word_index() -> Iterator[Finding]:
 
 def check_records() -> Iterator[Finding]:
     """What is derived from each record: the text that word search reads, and the entries that harvesters do."""
-    for items in chunked(in_batches(Item.objects.only("name")), BATCH // 5):
+    for number, items in enumerate(chunked(in_batches(Item.objects.only("name")), BATCH // 2)):
+        time.sleep(PAUSE_SECONDS if number else 0)  # lets waiting writers in
         ids = [item.pk for item in items]
         # The transaction keeps writers out, and is rolled back, so that deriving the texts anew changes nothing.
         with transaction.atomic():

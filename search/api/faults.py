@@ -4,12 +4,15 @@ from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, SuspiciousOperation, ValidationError
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.translation import gettext as _
+from django.views.defaults import page_not_found
 from rest_framework import serializers
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from catalog.errors import Conflict
+from search.admission import Busy
 from search.errors import BadQuery
 
 
@@ -21,6 +24,8 @@ class Fault(serializers.Serializer):
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, Busy):
+        return Response({"field": error.field, "detail": error.cause}, 429, headers={"Retry-After": "1"})
     if isinstance(error, BadQuery):
         return Response({"field": error.field, "detail": error.cause}, 400)
     if isinstance(error, ValidationError):
@@ -41,3 +46,10 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     if response is not None and "detail" in response.data:
         response.data = {"field": "body" if response.status_code in (400, 415) else None, **response.data}
     return response
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """The site's 404 page, which under /api/ is a refusal like any other."""
+    if request.path_info.startswith("/api/"):
+        return JsonResponse({"field": None, "detail": _("There is nothing at this address.")}, status=404)
+    return page_not_found(request, exception)

@@ -80,7 +80,7 @@ def _operation(method: str, path: str, operation: Json) -> Entry:
     ]
     return Entry(
         operation["operationId"],
-        operation.get("summary", path),
+        operation.get("summary") or re.split("[.,:]", operation.get("description", path))[0],
         _paragraphs(operation.get("description", "")),
         fields,
         shown,

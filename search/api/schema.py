@@ -33,7 +33,6 @@ _SETTINGS = {
     "POSTPROCESSING_HOOKS": [],
     "SORT_OPERATIONS": False,
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
-    "TAGS": [{"name": "Search"}, {"name": "Items"}],
 }
 _REFUSALS = {
     "400": "The request is faulty.",
@@ -134,7 +133,13 @@ def document() -> Json:
     for path, operations in made["paths"].items():
         for operation in operations.values():
             _add_refusals(path, operation)
+    # What is open to all comes first.
+    made["paths"] = dict(sorted(made["paths"].items(), key=lambda each: _needs_token(each[1])))
     return made
+
+
+def _needs_token(operations: Json) -> bool:
+    return all({} not in operation["security"] for operation in operations.values())
 
 
 def _object(kind: Any) -> Json:

@@ -84,7 +84,7 @@ def test_each_kind_of_damage_is_found_and_repaired(library, stocked, monkeypatch
     monkeypatch.setattr(region_trees, "TREE_REGIONS", 1)
     shutil.rmtree(settings.CBIRD_INDEXES)
     library.index()
-    queries = [{"type": "keywords", "text": "cat"}, {"type": "color_histogram", "item": cat.pk}]
+    queries = [{"type": "filter", "concept": "cat"}, {"type": "color_histogram", "item": cat.pk}]
     answers = [[(hit["id"], hit["score"]) for hit in library.search(query)] for query in queries]
     assert findings() == []
     damages = [
@@ -96,7 +96,7 @@ def test_each_kind_of_damage_is_found_and_repaired(library, stocked, monkeypatch
         ("tiles is damaged", lambda: truncate(pyramid_of(cat))),
         ("mask.png is missing", lambda: stored(mask_name(cup.original.sha256)).unlink()),
         ("no row leads to", lambda: leave_stray("renditions/ab/abc-large.jpg")),
-        ("the word index does not", lambda: sql("UPDATE catalog_item SET creator = 'Behind its back'")),
+        ("the word index does not", lambda: sql("UPDATE catalog_item SET description = 'A zebra'")),
         (
             "word index: it differs",
             lambda: sql("INSERT INTO search_words(search_words) VALUES ('delete-all')"),
