@@ -6,6 +6,7 @@ from cbird_site.health import healthz
 
 admin.autodiscover()
 
+handler404 = "search.api.faults.not_found"
 urlpatterns = [
     path("api/v1/", include("cbird_site.crawl_api")),
     path("", include("search.urls")),
