@@ -59,22 +59,40 @@ class ObjectClause(LocatingClause):
         "`best` does both.",
     )
 
+    controls = "portal/objects/pose.html"
+
     def locate(self, holdings: Holdings, picture: Picture) -> dict[int, list[Sighting]]:
-        if min(picture.width, picture.height) < SMALLEST_MODEL:
+        sought = self._sought(picture)
+        return find_object(holdings, sought, self._method) if holdings.allowed.any() else {}
+
+    def sighting_in(self, scope: Scope, still: int) -> tuple[Sought, Sighting | None]:
+        """The surest occurrence in one still. It may take the whole library to find, through query expansion."""
+        sought, table = self._sought(self.example(scope).picture), scope.table(EXTRACTOR)
+        picture = int(table.positions(np.array(still)))
+        for allowed in (table.stills == still, scope.allows_stills(table.stills)) if picture >= 0 else ():
+            if found := find_object(StoredHoldings(table.segments, allowed), sought, self._method).get(
+                picture
+            ):
+                return sought, found[0]
+        return sought, None
+
+    @property
+    def _method(self) -> Method:
+        return Method(self.validated_data["method"])
+
+    def _sought(self, picture: Picture) -> Sought:
+        if min(picture.width, picture.height) < SMALLEST_MODEL or picture.visible.sum() < SMALLEST_MODEL**2:
             raise self.refusal(
                 _("There is nothing to match on: the object is too small. It needs %d pixels a side.")
                 % SMALLEST_MODEL
             )
-        sought, method = Sought(picture), Method(self.validated_data["method"])
-        if not sought.suits(method):
+        if not (sought := Sought(picture)).suits(Method.BEST):
             raise self.refusal(
-                _("There is too little for this method to match on. Try the method “best”.")
-                if sought.suits(Method.BEST)
-                else _(
-                    "There is nothing to match on: the object is too plain. Include its edges or some detail."
-                )
+                _("There is nothing to match on: the object is too plain. Include its edges or some detail.")
             )
-        return find_object(holdings, sought, method) if holdings.allowed.any() else {}
+        if not sought.suits(self._method):
+            raise self.refusal(_("There is too little for this method to match on. Try the method “best”."))
+        return sought
 
     def summary(self) -> str:
         return _("This very thing")

@@ -7,14 +7,19 @@ import numpy as np
 
 from features.extractors import Arrays
 from features.extractors.objects import EXTRACTOR
-from features.vision.objects.inverted_file import InvertedFile, Shelf, postings, word_starts
+from features.vision.objects.inverted_file import InvertedFile, Shelf, file_keypoints
 from features.vision.objects.screening import ColorTree, file_locales
 from search.indexes.segment import DerivedIndex, Segment
 
+FEW = 1000  # allowed pictures: filing them afresh is quicker than passing over a large library's others
 
-def _file_keypoints(segment: Segment) -> Arrays:
-    words = segment.arrays["words"]
-    return {"postings": postings(words, segment.offsets["words"]), "word_starts": word_starts(words)}
+
+def _file_keypoints(segment: Segment, allowed: np.ndarray | None = None) -> Arrays:
+    pictures = np.arange(len(segment)) if allowed is None else np.flatnonzero(allowed)
+    filed = file_keypoints(segment.arrays["words"], segment.offsets["words"], pictures)
+    for rows in filed.values():
+        rows.flags.writeable = False  # like stored ones, so that Numba compiles one kernel for both
+    return filed
 
 
 def _file_locales(segment: Segment) -> Arrays:
@@ -34,18 +39,13 @@ class StoredHoldings:
 
     @cached_property
     def index(self) -> InvertedFile:
-        return InvertedFile(
-            [
-                Shelf(
-                    segment.offsets["frames"],
-                    segment.arrays["frames"],
-                    segment.arrays["signatures"],
-                    allowed=self.allowed[first : first + len(segment)],
-                    **segment.derived(KEYPOINTS),
-                )
-                for segment, first in zip(self._segments, self._firsts, strict=False)
-            ]
-        )
+        few = self.allowed.sum() <= min(FEW, len(self.allowed) / 8)
+        shelves = []
+        for segment, allowed in zip(self._segments, np.split(self.allowed, self._firsts[1:-1]), strict=True):
+            filed = _file_keypoints(segment, allowed) if few else segment.derived(KEYPOINTS)
+            arrays = segment.arrays["frames"], segment.arrays["signatures"]
+            shelves.append(Shelf(segment.offsets["frames"], *arrays, allowed=allowed, **filed))
+        return InvertedFile(shelves)
 
     @cached_property
     def fingerprints(self) -> np.ndarray:

@@ -1,12 +1,16 @@
 """One question to the inverted file: which pictures hold these keypoints in the same arrangement."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from features.vision.objects.inverted_file import InvertedFile, Neighbours
+from features.vision.objects.holdings import Holdings
+from features.vision.objects.inverted_file import Neighbours
 from features.vision.objects.keypoints import Keypoints, unpack_frames
+from features.vision.objects.miniature import Shading, extent_of
 from features.vision.objects.sighting import inside, plausible, project
 from features.vision.objects.verification import (
     MOST_WEIGHT,
@@ -15,32 +19,57 @@ from features.vision.objects.verification import (
     fit,
     guided_matches,
     pair_up,
+    spread,
 )
 
 PROMISING = 0.4  # evidence that is worth another round of guided matching
 ROUNDS = 3
 ANOTHER = 0.12  # the support that a further occurrence needs, as a share of the first one's
+LEAST_EVIDENCE, CHANCE_EVIDENCE = 1.0, 1.2
+WELL_SPREAD, USUAL_WEIGHT, USUAL_AGREEMENT = 0.65, 0.1, 0.3
+HOPEFUL = 0.7  # a strength that is not counted as a failure
+DOUBTFUL = 0.25  # the least strength that is reported
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """The keypoints and the shading of what lies inside an outline."""
+
+    keypoints: Keypoints
+    outline: np.ndarray
+    shading: Shading
+
+    @cached_property
+    def spread(self) -> float:
+        rows = np.column_stack([self.keypoints.frames[:, :2], np.ones(len(self.keypoints.frames))])
+        return spread(rows[:, :2], rows[:, 2]) + 1e-9
+
+    @cached_property
+    def enough(self) -> float:
+        """Evidence that unrelated pictures seldom reach. Chance grows with the number of keypoints that ask."""
+        return LEAST_EVIDENCE + CHANCE_EVIDENCE * (len(self.keypoints.frames) / 1000) ** 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class Alignment:
-    """`pairs` are the matched keypoints (see `verification.fit`), and `evidence` is their weight."""
+    """`pairs` are the matched keypoints (see `verification.fit`). Chance seldom gives a `strength` of 1."""
 
     picture: int
     homography: np.ndarray
     pairs: np.ndarray
-    evidence: float
+    agreement: float | None
+    strength: float
 
 
 class Candidates:
-    """The pictures that hold near neighbours of the asking keypoints, which lie inside `outline`.
+    """The pictures that hold near neighbours of the question's keypoints.
 
     Only the first `looked_up` keypoints go to the index. All of them take part in verification.
     """
 
-    def __init__(self, index: InvertedFile, asking: Keypoints, outline: np.ndarray, looked_up: int) -> None:
-        self._index, self._asking, self._outline = index, asking, outline
-        found = index.neighbours(asking.vectors[:looked_up], asking.signatures[:looked_up])
+    def __init__(self, holdings: Holdings, question: Question, looked_up: int) -> None:
+        self._holdings, self._question, asking = holdings, question, question.keypoints
+        found = holdings.index.neighbours(asking.vectors[:looked_up], asking.signatures[:looked_up])
         weight = _weights(found)
         order = np.argsort(found.picture - weight / 2)
         self._pictures, starts = np.unique(found.picture[order], return_index=True)
@@ -49,39 +78,39 @@ class Candidates:
         self._weight = weight[order]
         self._support, self._agreed = consensus(self._starts, self._ours, self._theirs, self._weight)
 
-    def alignments(self, enough: float, patience: int, skip: set[int]) -> Iterator[Alignment]:
-        """Verify the likeliest pictures first, until `patience` in a row have less than `enough` evidence."""
+    def alignments(self, patience: int, skip: Collection[int] = ()) -> Iterator[Alignment]:
+        """Verify the likeliest pictures first, until `patience` in a row have failed."""
         failures = 0
         for group in np.argsort(-self._support, kind="stable").tolist():
             picture, first = int(self._pictures[group]), self._starts[group]
             if picture in skip:
                 continue
             rows = first + np.flatnonzero(self._agreed[first : self._starts[group + 1]])
-            if alignment := self._grown(picture, rows, *self._index.keypoints(picture)):
+            if alignment := self._grown(picture, rows, *self._holdings.index.keypoints(picture)):
                 yield alignment
-            failures = 0 if alignment and alignment.evidence >= enough else failures + 1
+            failures = 0 if alignment and alignment.strength >= HOPEFUL else failures + 1
             if failures >= patience:
                 return
 
-    def further(self, alignment: Alignment, enough: float) -> Iterator[Alignment]:
+    def further(self, alignment: Alignment) -> Iterator[Alignment]:
         """The picture's other occurrences: what can still be verified outside those already found."""
         picture, group = alignment.picture, int(self._pictures.searchsorted(alignment.picture))
         rows = np.arange(self._starts[group], self._starts[group + 1])
-        packed, signatures = self._index.keypoints(picture)
+        packed, signatures = self._holdings.index.keypoints(picture)
         while True:
-            taken = project(alignment.homography, self._outline)
-            rows = rows[~inside(taken, self._theirs[rows])]
+            taken = project(alignment.homography, self._question.outline)
+            rows = rows[~inside(taken, self._theirs[rows], 0.0)]
             support, agreed = consensus(
                 np.array([0, len(rows)]), self._ours[rows], self._theirs[rows], self._weight[rows]
             )
             if support[0] < ANOTHER * self._support[group]:
                 return
-            free = ~inside(taken, unpack_frames(packed))
+            free = ~inside(taken, unpack_frames(packed), 0.0)
             packed, signatures = packed[free], signatures[free]
             signatures.flags.writeable = packed.flags.writeable = False
             another = self._grown(picture, rows[agreed], packed, signatures)
             rows = rows[~agreed]
-            if not another or another.evidence < enough:
+            if not another or another.strength < 1:
                 return
             yield (alignment := another)
 
@@ -89,23 +118,40 @@ class Candidates:
         self, picture: int, rows: np.ndarray, packed: np.ndarray, signatures: np.ndarray
     ) -> Alignment | None:
         """Fit the tentative matches in `rows`, and match again under that fit for as long as it pays."""
-        asking, frames, weight = self._asking, unpack_frames(packed), self._weight[rows]
+        asking, frames, weight = self._question.keypoints, unpack_frames(packed), self._weight[rows]
         pairs = pair_up(
             self._ours, rows, self._theirs, rows, weight * np.float32(MOST_WEIGHT / weight.mean())
         )
-        homography, strength = fit(pairs), 0.0
+        homography, found = fit(pairs), 0.0
         for _ in range(ROUNDS):
             pairs = guided_matches(
                 homography, pairs, asking.frames, asking.signatures, asking.chance, frames, signatures
             )
             if not len(pairs):
                 return None
-            homography, before, strength = fit(pairs), strength, evidence(pairs)
-            if strength < max(PROMISING, 1.25 * before):
+            homography, before, found = fit(pairs), found, evidence(pairs)
+            if found < max(PROMISING, 1.25 * before):
                 break
-        if strength < PROMISING or not plausible(homography, self._outline):
+        return self._judged(picture, homography, pairs, found) if found >= PROMISING else None
+
+    def _judged(
+        self, picture: int, homography: np.ndarray, pairs: np.ndarray, found: float
+    ) -> Alignment | None:
+        """Lines of print match one another by the dozen, but loosely, in patches, and not in their shading."""
+        question, stored = self._question, self._holdings.arrays(picture)
+        extent = extent_of(*stored["original"][0])
+        weights = pairs[:, 6]
+        covered = max(
+            spread(pairs[:, :2], weights) / question.spread, spread(pairs[:, 2:4], weights) / extent.prod()
+        )
+        strength = found / question.enough * min(covered**0.5 / WELL_SPREAD, 1)
+        strength *= max(weights.sum() / len(weights) / USUAL_WEIGHT, 1) ** 0.7
+        if strength < DOUBTFUL or not plausible(homography, question.outline):
             return None
-        return Alignment(picture, homography, pairs, strength)
+        agreement = question.shading.agreement(homography, stored["miniature"][0], extent)
+        if agreement is not None:
+            strength *= math.exp(1.2 * (agreement - USUAL_AGREEMENT))
+        return Alignment(picture, homography, pairs, agreement, float(strength))
 
 
 def _weights(found: Neighbours) -> np.ndarray:

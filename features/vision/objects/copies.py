@@ -1,95 +1,100 @@
-"""Copies: pictures that share most of their pixels with the example, however resized, cropped or dressed up.
+"""Copies: pictures that share their pixels with the example, however resized, cropped or dressed up.
 
 Keypoints or a fingerprint propose where the example lies in a picture, and the shading must then agree.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
 
-from features.vision.objects.alignment import Candidates
+from features.vision.objects.alignment import Candidates, Question
 from features.vision.objects.holdings import Holdings
 from features.vision.objects.keypoints import Keypoints, describe, mirrored
-from features.vision.objects.miniature import agreement, fingerprint, miniature
+from features.vision.objects.miniature import Shading, extent_of, fingerprint, miniature
 from features.vision.objects.retrieval import FEWEST_KEYPOINTS
 from features.vision.objects.sighting import Sighting, project
 from features.vision.objects.vocabulary import vocabulary
 from features.vision.picture import Picture
 
-LOOKED_UP, PATIENCE, ENOUGH = 300, 6, 1.0
+LOOKED_UP, PATIENCE = 300, 6
 SAME_PRINT = 14  # bits of a fingerprint that may differ
 MOST_PRINTS = 200
-AGREEMENT = 0.7
-UNAIDED_AGREEMENT = 0.9  # where no keypoints agree
+AGREEMENT = 0.4  # leaves room for a large caption, or for burnt-out highlights
+UNAIDED_AGREEMENT = 0.9  # where no keypoints agree, or the copy is tilted
+CLOSE_MATCHES = 0.14  # the mean weight of a copy's keypoints: another photograph's are less alike
 SHARED = 0.4  # of the smaller of the two pictures
-FLATNESS = 0.02  # how far a corner may lie from where a flat copy would have it, in the example's size
+ASKEW = 0.012  # of the example's size: how far its corners may lie from a rectangle's
 
 
 def find_copies(holdings: Holdings, example: Picture) -> list[Sighting]:
     """At most one sighting a picture."""
-    extent = _extent(example.width, example.height)
+    extent = extent_of(example.width, example.height)
+    flip = np.array([[-1, 0, extent[0]], [0, 1, 0], [0, 0, 1]])
+    described = describe(example, rivals=True)
+    reflection = Picture(cv2.flip(example.rgb, 1), example.visible[:, ::-1])
+    views = (example, described, np.eye(3)), (reflection, mirrored(*described, extent[0]), flip)
     best: dict[int, Sighting] = {}
-    for proposals, needed in (
-        (_by_keypoints(holdings, example), AGREEMENT),
-        (_by_fingerprint(holdings, example), UNAIDED_AGREEMENT),
-    ):
-        for picture, homography in proposals:
-            stored = holdings.arrays(picture)
-            theirs = _extent(*stored["original"][0])
-            if (shared := _shared(homography, extent, theirs)) is None:
-                continue
-            agreed = agreement(example, homography, stored["miniature"][0], theirs)
+    for view, (frames, descriptors), onto_view in views:
+        question = Question(
+            Keypoints.telling(frames, vocabulary().project(descriptors)), _corners(extent), Shading.of(view)
+        )
+        for picture, homography, agreement in (
+            *_by_keypoints(holdings, question),
+            *_by_fingerprint(holdings, question, view),
+        ):
+            shared = _shared(homography, extent, extent_of(*holdings.arrays(picture)["original"][0]))
             # Of two copies, the one with less added or cut away comes first.
-            confidence = 0.5 + 0.5 * max(agreed - AGREEMENT, 0) / (1 - AGREEMENT) * (0.8 + 0.2 * shared)
-            if agreed >= needed and (picture not in best or confidence > best[picture].confidence):
-                best[picture] = Sighting(picture, homography, min(confidence, 1.0))
+            confidence = 0.5 + 0.5 * (min(agreement, 1) - AGREEMENT) / (1 - AGREEMENT) * (0.8 + 0.2 * shared)
+            if shared and (picture not in best or confidence > best[picture].confidence):
+                best[picture] = Sighting(picture, homography @ onto_view, confidence)
     return list(best.values())
 
 
-def _by_keypoints(holdings: Holdings, example: Picture) -> Iterator[tuple[int, np.ndarray]]:
-    described, extent = describe(example, rivals=True), _extent(example.width, example.height)
-    if len(described[0]) < FEWEST_KEYPOINTS:
+def _by_keypoints(holdings: Holdings, question: Question) -> Iterator[tuple[int, np.ndarray, float]]:
+    if len(question.keypoints.frames) < FEWEST_KEYPOINTS:
         return
-    for (frames, descriptors), flip in zip(
-        (described, mirrored(*described, extent[0])), _flips(extent), strict=True
-    ):
-        asking = Keypoints.telling(frames, vocabulary().project(descriptors))
-        for found in Candidates(holdings.index, asking, _corners(extent), LOOKED_UP).alignments(
-            ENOUGH, PATIENCE, set()
-        ):
-            yield found.picture, found.homography @ flip
+    for found in Candidates(holdings, question, LOOKED_UP).alignments(PATIENCE):
+        if found.strength < 1 or found.pairs[:, 6].mean() < CLOSE_MATCHES or found.agreement is None:
+            continue
+        if found.agreement >= _needed_agreement(project(found.homography, question.outline)):
+            yield found.picture, found.homography, found.agreement
 
 
-def _by_fingerprint(holdings: Holdings, example: Picture) -> Iterator[tuple[int, np.ndarray]]:
+def _needed_agreement(corners: np.ndarray) -> float:
+    """A copy is a rectangle, and nearly always an upright one. Even from the same spot, a new photograph is not."""
+    sides = corners - np.roll(corners, 1, axis=0)
+    slack = ASKEW * cv2.contourArea(corners) ** 0.5
+    if np.abs(sides).min(axis=1).max() <= slack + 0.001:
+        return AGREEMENT
+    diagonals = np.linalg.norm(corners[:2] - corners[2:], axis=1)
+    is_rectangle = max(np.linalg.norm(sides[0] + sides[2]), np.ptp(diagonals)) <= slack / 2
+    return UNAIDED_AGREEMENT if is_rectangle else np.inf
+
+
+def _by_fingerprint(
+    holdings: Holdings, question: Question, view: Picture
+) -> Iterator[tuple[int, np.ndarray, float]]:
     """Whole copies, which need no keypoints: a smooth or tiny picture has none, and a pattern's are all alike."""
-    small, extent = miniature(example), _extent(example.width, example.height)
-    for view, flip in zip((small, small[:, ::-1]), _flips(extent), strict=True):
-        apart = np.bitwise_count(holdings.fingerprints ^ fingerprint(view))
-        near = np.flatnonzero((apart <= SAME_PRINT) & holdings.allowed)
-        for picture in near[np.argsort(apart[near], kind="stable")[:MOST_PRINTS]].tolist():
-            theirs = _extent(*holdings.arrays(picture)["original"][0])
-            yield picture, np.diag([*(theirs / extent), 1]) @ flip
+    apart = np.bitwise_count(holdings.fingerprints ^ fingerprint(miniature(view)))
+    near = np.flatnonzero((apart <= SAME_PRINT) & holdings.allowed)
+    for picture in near[np.argsort(apart[near], kind="stable")[:MOST_PRINTS]].tolist():
+        stored = holdings.arrays(picture)
+        extent = extent_of(*stored["original"][0])
+        homography = np.diag([*(extent / extent_of(view.width, view.height)), 1])
+        agreement = question.shading.agreement(homography, stored["miniature"][0], extent) or 0
+        if agreement >= UNAIDED_AGREEMENT:
+            yield picture, homography, agreement
 
 
-def _shared(homography: np.ndarray, ours: np.ndarray, theirs: np.ndarray) -> float | None:
-    """The share of the larger picture that the two have in common, or None if they do not lie as copies do."""
+def _shared(homography: np.ndarray, ours: np.ndarray, theirs: np.ndarray) -> float:
+    """The share of the larger picture that the two have in common, or 0 if they have too little."""
     placed = project(homography, _corners(ours))
-    area = cv2.contourArea(placed)
-    if np.linalg.norm(placed[0] + placed[2] - placed[1] - placed[3]) > 4 * FLATNESS * area**0.5:
-        return None
-    common, _ = cv2.intersectConvexConvex(cv2.convexHull(placed), _corners(theirs) * np.float32(1.0001))
-    smaller, larger = sorted([area, float(theirs.prod())])
-    return min(common / larger, 1.0) if common >= SHARED * smaller else None
-
-
-def _extent(width: float, height: float) -> np.ndarray:
-    return np.array([width, height], np.float64) / max(width, height)
+    # A hair larger, because OpenCV can miss the overlap of polygons whose edges coincide.
+    common, _ = cv2.intersectConvexConvex(placed, _corners(theirs + 2e-4) - np.float32(1e-4))
+    smaller, larger = sorted([cv2.contourArea(placed), float(theirs.prod())])
+    return min(common / larger, 1.0) if common >= SHARED * smaller else 0.0
 
 
 def _corners(extent: np.ndarray) -> np.ndarray:
     return (np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * extent).astype(np.float32)
-
-
-def _flips(extent: np.ndarray) -> Iterable[np.ndarray]:
-    return np.eye(3), np.array([[-1, 0, extent[0]], [0, 1, 0], [0, 0, 1]])

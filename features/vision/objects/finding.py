@@ -6,18 +6,21 @@ from functools import cached_property
 
 import numpy as np
 
+from features.vision.objects.alignment import Question
 from features.vision.objects.holdings import Holdings
 from features.vision.objects.keypoints import Keypoints, model_keypoints
+from features.vision.objects.miniature import Shading
 from features.vision.objects.model import Model, is_detailed
 from features.vision.objects.retrieval import FEWEST_KEYPOINTS, Findings, find_by_keypoints
 from features.vision.objects.scene import Scene
 from features.vision.objects.sighting import Sighting, distinct, outline_of
-from features.vision.objects.three_step import confirmed, find_by_three_steps
+from features.vision.objects.three_step import confirmed, contradicted, find_by_three_steps
 from features.vision.picture import Picture
 
 SMALLEST_MODEL = 12  # pixels a side
 SCREENED = 600
 REACH = 20
+BEYOND_DOUBT = 0.87  # keypoints this sure stand whatever the colors
 
 
 class Method(StrEnum):
@@ -51,22 +54,34 @@ def find_object(holdings: Holdings, sought: Sought, method: Method) -> dict[int,
     """Each picture's verified occurrences, the surest first."""
     findings = Findings([], [])
     if method != Method.THREE_STEP:
-        findings = find_by_keypoints(holdings.index, sought.keypoints, sought.outline)
-    sightings = list(findings.verified)
+        findings = find_by_keypoints(
+            holdings, Question(sought.keypoints, sought.outline, Shading.of(sought.picture))
+        )
+    sightings = findings.verified
     by_colors = method == Method.THREE_STEP or (method == Method.BEST and not is_detailed(sought.picture))
     if by_colors and not sought.model.is_blank:
-
-        def scene_of(picture: int) -> Scene:
-            return Scene.unpacked(holdings.arrays(picture))
-
-        sightings += find_by_three_steps(sought.model, screened(holdings, sought.model), scene_of)
-        sightings += filter(
-            None, (confirmed(sought.model, scene_of(each.picture), each) for each in findings.doubtful)
-        )
+        sightings = _with_three_steps(holdings, sought.model, findings)
     by_picture = defaultdict(list)
     for sighting in sightings:
         by_picture[sighting.picture].append(sighting)
     return {picture: distinct(each, sought.outline) for picture, each in by_picture.items()}
+
+
+def _with_three_steps(holdings: Holdings, model: Model, findings: Findings) -> list[Sighting]:
+    """What the three steps find, and what keypoints found that colors and shape bear out."""
+
+    def scene_of(picture: int) -> Scene:
+        return Scene.unpacked(holdings.arrays(picture))
+
+    return [
+        *find_by_three_steps(model, screened(holdings, model), scene_of),
+        *filter(None, (confirmed(model, scene_of(each.picture), each) for each in findings.doubtful)),
+        *(
+            each
+            for each in findings.verified
+            if each.confidence >= BEYOND_DOUBT or not contradicted(model, scene_of(each.picture), each)
+        ),
+    ]
 
 
 def screened(holdings: Holdings, model: Model) -> list[int]:

@@ -9,7 +9,8 @@ from numba import njit
 from features.vision.objects.vocabulary import HALF_WORDS, WORDS, cosine, vocabulary
 
 KEYPOINT_BITS = 10  # a posting is a picture's number, then its keypoint's
-POSTINGS_READ = 1000  # for each asking keypoint, however large the library
+# Postings read for each asking keypoint: a few more once the library has outgrown this many keypoints.
+POSTINGS_READ, SMALL_LIBRARY, GROWTH = 1000, 500_000, 0.2
 NEAREST_HALVES = 24
 NEIGHBOURS = 24
 # A neighbour counts by how far it beats the keypoint's NEIGHBOURS-th best, kept within these cosines.
@@ -45,16 +46,16 @@ class Neighbours:
     weight: np.ndarray
 
 
-def postings(words: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    """Every keypoint's posting, in the order of the words."""
-    picture = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
-    in_rows = (picture << KEYPOINT_BITS) + np.arange(len(words)) - offsets[picture]
-    return in_rows.astype(np.uint32)[np.argsort(words, kind="stable")]
-
-
-def word_starts(words: np.ndarray) -> np.ndarray:
-    """Where each word's postings start."""
-    return np.concatenate([[0], np.cumsum(np.bincount(words, minlength=WORDS))]).astype(np.uint32)
+def file_keypoints(words: np.ndarray, offsets: np.ndarray, pictures: np.ndarray) -> dict[str, np.ndarray]:
+    """The postings of these pictures' keypoints, in the order of the words, and where each word's start."""
+    counts = np.diff(offsets)[pictures]
+    keypoint = np.arange(counts.sum()) - (np.cumsum(counts) - counts).repeat(counts)
+    words = words[offsets[pictures].repeat(counts) + keypoint]
+    postings = (pictures.repeat(counts) << KEYPOINT_BITS | keypoint).astype(np.uint32)
+    return {
+        "postings": postings[np.argsort(words, kind="stable")],
+        "word_starts": np.append(0, np.cumsum(np.bincount(words, minlength=WORDS))).astype(np.uint32),
+    }
 
 
 class InvertedFile:
@@ -64,10 +65,10 @@ class InvertedFile:
         self.shelves = shelves
         self.firsts = np.cumsum([0] + [len(shelf.allowed) for shelf in shelves])
         self.lengths = sum((np.diff(shelf.word_starts) for shelf in shelves), np.zeros(WORDS, np.uint32))
-        # Under a narrow filter most postings are passed over, so more of them are read.
-        self.budget = (
-            POSTINGS_READ * int(self.firsts[-1]) // max(sum(int(s.allowed.sum()) for s in shelves), 1)
-        )
+        allowed = sum(int(np.diff(shelf.offsets)[shelf.allowed].sum()) for shelf in shelves)
+        # Under a filter some postings are passed over, so more of them are read.
+        passed_over = int(self.lengths.sum()) / max(allowed, 1)
+        self.budget = int(POSTINGS_READ * max(allowed / SMALL_LIBRARY, 1) ** GROWTH * passed_over)
 
     def keypoints(self, picture: int) -> tuple[np.ndarray, np.ndarray]:
         """A picture's packed frames and signatures."""

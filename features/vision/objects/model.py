@@ -58,6 +58,11 @@ class Model:
         return self.locales.colors[:PALETTE]
 
     @cached_property
+    def is_grey(self) -> bool:
+        """Whether it may come from a black-and-white picture."""
+        return np.ptp(self.palette, axis=1).max() < 4
+
+    @cached_property
     def is_blank(self) -> bool:
         """Whether it lacks the colors or the edges that the three steps need."""
         return (

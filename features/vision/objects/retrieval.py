@@ -1,22 +1,26 @@
 """Search by keypoints: look up, verify, and ask again from the verified pictures (query expansion)."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from features.vision.objects.alignment import Candidates
-from features.vision.objects.inverted_file import InvertedFile
+from features.vision.objects.alignment import Alignment, Candidates, Question
+from features.vision.objects.holdings import Holdings
 from features.vision.objects.keypoints import Keypoints, unpack_frames
+from features.vision.objects.miniature import Shading, extent_of
 from features.vision.objects.sighting import Sighting, inside, plausible, project
 from features.vision.objects.vocabulary import restore
 
 FEWEST_KEYPOINTS = 8
-LEAST_EVIDENCE, CHANCE_EVIDENCE = 1.0, 1.2
 LOOKED_UP, PATIENCE = 900, 20
-EXPANSIONS = 8
-EXPANSION_LOOKED_UP, EXPANSION_PATIENCE = 500, 8
-SURE = 1.6  # times the evidence that verifies: only such a picture may ask again
-SECOND_HAND = 0.8  # what is found through another picture ranks a little lower
+EXPANSIONS = 6
+EXPANSION_LOOKED_UP, EXPANSION_PATIENCE = 400, 8
+SURE = 1.6  # the strength from which a picture may ask again
+TELLING = 3.0  # a link this strong is sound, and yet to a different view
+FEWEST_EXPANDING = 100  # keypoints: fewer would find look-alikes, not new views
+FIRST_BAR, BAR_POWER, LOWEST_BAR = 1.4, 0.3, 0.5  # of strength
+SECOND_HAND = 0.95  # what is found through another picture ranks a little lower
 CLEARANCE = 2.0  # sigmas between an asking keypoint and the outline, so that it describes the object
 
 
@@ -37,58 +41,61 @@ class _Lead:
     link: float
 
 
-def needed_evidence(asking: Keypoints) -> float:
-    """What unrelated pictures almost never reach. Chance grows with the number of keypoints that ask."""
-    return LEAST_EVIDENCE + CHANCE_EVIDENCE * (len(asking.frames) / 1000) ** 0.5
-
-
-def find_by_keypoints(index: InvertedFile, model: Keypoints, outline: np.ndarray) -> Findings:
-    findings, leads = Findings([], []), {}
-    if len(model.frames) < FEWEST_KEYPOINTS or not index.shelves:
+def find_by_keypoints(holdings: Holdings, model: Question) -> Findings:
+    findings = Findings([], [])
+    if len(model.keypoints.frames) < FEWEST_KEYPOINTS:
         return findings
-    candidates, enough = Candidates(index, model, outline, LOOKED_UP), needed_evidence(model)
-    for first in candidates.alignments(enough, PATIENCE, set()):
-        strength = first.evidence / enough
-        if strength < 1:
-            findings.doubtful.append(Sighting(first.picture, first.homography, strength / 2))
-            continue
-        leads[first.picture] = _Lead(first.homography, strength, strength)
-        for each in (first, *candidates.further(first, enough)):
-            findings.verified.append(_sighting(each.picture, each.homography, each.evidence / enough))
-    findings.verified.extend(_expanded(index, leads, outline))
+    candidates = Candidates(holdings, model, LOOKED_UP)
+    leads: dict[int, _Lead] = {}
+    further: list[Alignment] = []
+    for first in candidates.alignments(PATIENCE):
+        leads[first.picture] = _Lead(first.homography, first.strength, first.strength)
+        further += candidates.further(first) if first.strength >= 1 else ()
+    _expand(holdings, leads, model.outline)
+    # The more often an object is surely in the library, the likelier it is that a weak match shows it too.
+    bar = max(FIRST_BAR * (1 + len(_sure(leads))) ** -BAR_POWER, LOWEST_BAR)
+    found: list[tuple[int, _Lead | Alignment]] = [*leads.items(), *((each.picture, each) for each in further)]
+    for picture, each in found:
+        if each.strength >= bar:
+            findings.verified.append(Sighting(picture, each.homography, 1 - 0.5 * bar / each.strength))
+        else:
+            findings.doubtful.append(Sighting(picture, each.homography, 0.5 * each.strength / bar))
     return findings
 
 
-def _expanded(index: InvertedFile, leads: dict[int, _Lead], outline: np.ndarray) -> list[Sighting]:
+def _sure(leads: dict[int, _Lead]) -> set[int]:
+    return {picture for picture, lead in leads.items() if lead.strength >= SURE}
+
+
+def _expand(holdings: Holdings, leads: dict[int, _Lead], outline: np.ndarray) -> None:
     """Ask with the object's keypoints in other pictures, and carry the outline on through their homographies.
 
-    Of the pictures that are sure, the least alike ask first, since they show the object in a new way.
+    Of the pictures that are sure, those that show the object in a new way ask first.
     """
-    sightings, waiting = [], {picture for picture, lead in leads.items() if lead.strength >= SURE}
-    for _ in range(EXPANSIONS):
-        if not waiting:
-            break
-        source = min(waiting, key=lambda picture: (leads[picture].link, picture))
-        waiting.remove(source)
+    tried: set[int] = set()
+    asked = 0
+    while asked < EXPANSIONS and (waiting := _sure(leads) - tried):
+        source = min(waiting, key=lambda picture: (abs(math.log(leads[picture].link / TELLING)), picture))
+        tried.add(source)
         lead = leads[source]
-        packed, signatures = index.keypoints(source)
-        frames, there = unpack_frames(packed), project(lead.homography, outline)
-        chosen = inside(there, frames, CLEARANCE)
-        if chosen.sum() < FEWEST_KEYPOINTS:
+        question = _question_from(holdings.arrays(source), project(lead.homography, outline))
+        if question is None:
             continue
-        asking = Keypoints.telling(frames[chosen], restore(signatures[chosen]))
-        candidates, enough = Candidates(index, asking, there, EXPANSION_LOOKED_UP), needed_evidence(asking)
-        for found in candidates.alignments(enough, EXPANSION_PATIENCE, set(leads)):
-            link, homography = found.evidence / enough, found.homography @ lead.homography
-            if link >= 1 and plausible(homography, outline):
-                leads[found.picture] = _Lead(homography, min(link, lead.strength), link)
-                sightings.append(
-                    _sighting(found.picture, homography, min(link, lead.strength) ** SECOND_HAND)
-                )
-                if link >= SURE:
-                    waiting.add(found.picture)
-    return sightings
+        asked += 1
+        candidates = Candidates(holdings, question, EXPANSION_LOOKED_UP)
+        for found in candidates.alignments(EXPANSION_PATIENCE, skip=_sure(leads)):
+            strength = min(found.strength, lead.strength) * SECOND_HAND
+            homography, known = found.homography @ lead.homography, leads.get(found.picture)
+            if strength > (known.strength if known else LOWEST_BAR) and plausible(homography, outline):
+                leads[found.picture] = _Lead(homography, strength, found.strength)
 
 
-def _sighting(picture: int, homography: np.ndarray, strength: float) -> Sighting:
-    return Sighting(picture, homography, 1 - 0.5 / strength)
+def _question_from(stored: dict[str, np.ndarray], outline: np.ndarray) -> Question | None:
+    frames = unpack_frames(stored["frames"])
+    chosen = inside(outline, frames, CLEARANCE)
+    if chosen.sum() < FEWEST_EXPANDING:
+        return None
+    shading = Shading.inside(outline, stored["miniature"][0], extent_of(*stored["original"][0]))
+    return Question(
+        Keypoints.telling(frames[chosen], restore(stored["signatures"][chosen])), outline, shading
+    )

@@ -11,6 +11,10 @@ from features.vision.objects.tiles import TILE
 from features.vision.picture import Picture
 
 SCENE_AREA = 640 * 480  # larger pictures are reduced to the paper's size
+DIM, MONOCHROME = (
+    170,
+    40,
+)  # levels: of the brightest channel, and of the range of differences between channels
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,12 @@ class Scene:
         factor = math.sqrt(SCENE_AREA / (picture.width * picture.height))
         picture = picture.within(round(max(picture.width, picture.height) * factor))
         return cls(find_locales(picture), edge_map(picture.rgb), (picture.width, picture.height))
+
+    @property
+    def shows_colors(self) -> bool:
+        """False for a black-and-white, toned or dim picture, whose colors say little of the things in it."""
+        colors = self.locales.colors.astype(np.float32)
+        return len(colors) > 0 and colors.max() > DIM and np.ptp(np.diff(colors), axis=0).max() > MONOCHROME
 
     def packed(self) -> dict[str, np.ndarray]:
         locales = self.locales

@@ -49,7 +49,7 @@ def accumulate(
             across[lap * size + k] = (a * r_table[k, 0] - b * r_table[k, 1]) / width - BINS / 2 - 1
             down[lap * size + k] = (b * r_table[k, 0] + a * r_table[k, 1]) / width - BINS / 2 - 1
     votes = np.zeros((BINS + 2, BINS + 2), np.int32)
-    shift, limit, zero = 2 * DIRECTIONS - int(math.floor(turn + 2)), np.float32(BINS + 1), np.float32(0)
+    shift, limit, zero = 2 * DIRECTIONS - math.floor(turn + 2), np.float32(BINS + 1), np.float32(0)
     for j in range(len(points)):
         first = (int(points[j, 2]) + shift) % DIRECTIONS
         last = first + 4

@@ -71,7 +71,7 @@ def project(homography: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def inside(polygon: np.ndarray, frames: np.ndarray, clearance: float = 0.0) -> np.ndarray:
+def inside(polygon: np.ndarray, frames: np.ndarray, clearance: float) -> np.ndarray:
     """Which keypoints lie in a polygon, by at least `clearance` times their size."""
     within = np.zeros(len(frames), np.bool_)
     for k in range(len(frames)):

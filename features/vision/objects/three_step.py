@@ -70,7 +70,7 @@ def trials(model: Model, scene: Scene, found: np.ndarray) -> Iterator[Trial]:
             for other, other_turn, settled in tried
         ):
             continue
-        yield (trial := _trial(model, scene, hypothesis))
+        yield (trial := try_hypothesis(model, scene, hypothesis))
         # A round thing may pass at several angles, so only a very good fit settles a place.
         tried.append((centre, turn, trial.fit > 0.4))
         failures += not trial.verified
@@ -80,9 +80,22 @@ def trials(model: Model, scene: Scene, found: np.ndarray) -> Iterator[Trial]:
 
 def confirmed(model: Model, scene: Scene, doubtful: Sighting) -> Sighting | None:
     """A few keypoints serve as the hypothesis where the colors made none."""
-    centre, turn = (max(scene.size) * z for z in local_similarity(doubtful.homography, model.extent / 2))
-    pose, fit = _fitted(model, scene, np.array([centre.real, centre.imag, turn.real, turn.imag]))
+    pose, fit = _fitted(model, scene, pose_of(model, scene, doubtful))
     return _sighting(model, scene, doubtful.picture, pose, fit) if fit >= VERIFIED else None
+
+
+def contradicted(model: Model, scene: Scene, sighting: Sighting) -> bool:
+    """Whether a scene shows other colors than the model's there, as it does for a look-alike of the same shape."""
+    return (
+        scene.shows_colors
+        and not model.is_grey
+        and color_share(model, scene, pose_of(model, scene, sighting)) < COLORS_IN_PLACE
+    )
+
+
+def pose_of(model: Model, scene: Scene, sighting: Sighting) -> np.ndarray:
+    centre, turn = (max(scene.size) * z for z in local_similarity(sighting.homography, model.extent / 2))
+    return np.array([centre.real, centre.imag, turn.real, turn.imag])
 
 
 def edges_met(model: Model, scene: Scene, pose: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -91,7 +104,7 @@ def edges_met(model: Model, scene: Scene, pose: np.ndarray) -> tuple[np.ndarray,
     return points, aligned(scene.edges, points, pose, _MEASURE)[1].clip(0)
 
 
-def _trial(model: Model, scene: Scene, hypothesis: np.ndarray) -> Trial:
+def try_hypothesis(model: Model, scene: Scene, hypothesis: np.ndarray) -> Trial:
     texture = texture_support(model, texture_histograms(model, scene, hypothesis))
     level = model.level(math.hypot(*hypothesis[2:4]))
     if texture < TEXTURE_SUPPORT or not len(level.points):

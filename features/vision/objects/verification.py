@@ -186,3 +186,18 @@ def evidence(pairs: np.ndarray) -> float:
             total += pairs[k, 6] - best[row, column]
             best[row, column] = pairs[k, 6]
     return total
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def spread(places: np.ndarray, weights: np.ndarray) -> float:
+    """The area of an evenly filled box that is as spread out as these weighted places."""
+    total, x, y, xx, xy, yy = 0.0, 0.0, 0.0, 0.0, 0.0, 0.0
+    for k in range(len(places)):
+        u, v, weight = places[k, 0], places[k, 1], weights[k]
+        total, x, y = total + weight, x + weight * u, y + weight * v
+        xx, xy, yy = xx + weight * u * u, xy + weight * u * v, yy + weight * v * v
+    return (
+        12
+        * math.sqrt(max((xx - x * x / total) * (yy - y * y / total) - (xy - x * y / total) ** 2, 0))
+        / total
+    )
