@@ -1,4 +1,4 @@
-"""Seeded queries of every whole-picture kind."""
+"""Seeded queries of every kind, for a synthetic library."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,6 +7,11 @@ from typing import Any
 import numpy as np
 
 Query = dict[str, Any]
+# From a generator and the number of items, whose ids run from 1, to a query.
+Maker = Callable[[np.random.Generator, int], Query]
+
+REAL = 100  # the first items are real photographs, whose pixels go with their descriptors
+OTHERS_UP_TO = 100_000  # in a larger library, only the real items have objects and regions
 COLORS = ("#3366cc", "#87ceeb", "#2e8b22", "#c81e1e", "#f0d030", "#8b5a2b", "#101010", "#f5f5f5", "#e08030")
 
 
@@ -31,8 +36,7 @@ def _painted(clause: str, grid: int, bands: int, rng: np.random.Generator, size:
     return {"type": clause, "grid": grid, "cells": cells}
 
 
-# From a generator and the number of items, whose ids run from 1, to a query.
-WHOLE_PICTURE: dict[str, Callable[[np.random.Generator, int], Query]] = {
+WHOLE_PICTURE: dict[str, Maker] = {
     "`similar`": partial(_by_example, {"type": "similar"}),
     "`color_histogram`": partial(_by_example, {"type": "color_histogram"}),
     "`color_amounts`, one color": partial(_amounts, 1),
@@ -49,4 +53,60 @@ WHOLE_PICTURE: dict[str, Callable[[np.random.Generator, int], Query]] = {
     "`illumination` by `intersection`": partial(
         _by_example, {"type": "illumination", "method": "intersection"}
     ),
+}
+
+
+def in_batch(query: Query, number: int) -> Query:
+    """Under a filter that keeps one item in a hundred of a synthetic library."""
+    return {"type": "all", "clauses": [{"type": "filter", "collection": f"Batch {number % REAL}"}, query]}
+
+
+def sky_and_grass(rng: np.random.Generator, size: int) -> Query:
+    """Like the paper's example: one color above, another below, and an edge density."""
+    density = {"row": 0, "column": 0, "density": round(rng.uniform(0.2, 0.8), 2)}
+    edges = {"type": "texture", "grid": 1, "cells": [density]}
+    return {"type": "all", "clauses": [_painted("color_layout", 2, 2, rng, size), edges]}
+
+
+def words(rng: np.random.Generator, size: int) -> Query:
+    return {"type": "keywords", "text": f"batch{rng.integers(REAL)}"}
+
+
+def rare_word(rng: np.random.Generator, size: int) -> Query:
+    return {"type": "keywords", "text": "rare"}
+
+
+def _filtered(rng: np.random.Generator, size: int) -> Query:
+    return {"type": "filter", "collection": f"Batch {rng.integers(REAL)}"}
+
+
+def _either(rng: np.random.Generator, size: int) -> Query:
+    return {"type": "any", "clauses": [_by_example({"type": "similar"}, rng, size) for _ in range(2)]}
+
+
+def _without(unwanted: Maker, rng: np.random.Generator, size: int) -> Query:
+    excluded = {"type": "not", "clause": unwanted(rng, size)}
+    return {"type": "all", "clauses": [_by_example({"type": "similar"}, rng, size), excluded]}
+
+
+def _by_real_example(clause: Query, rng: np.random.Generator, size: int) -> Query:
+    return _by_example(clause, rng, REAL)
+
+
+in_part = partial(_by_real_example, {"type": "similar", "box": [0.2, 0.2, 0.5, 0.5]})
+
+WORDS_AND_LOGIC: dict[str, Maker] = {
+    "`keywords` in 20 items": rare_word,
+    "`keywords` in 1%": words,
+    "`filter` that keeps 1%": _filtered,
+    "`all` of two painted grids": sky_and_grass,
+    "`any` of two `similar`": _either,
+    "`similar` and `not` a word": partial(_without, rare_word),
+    "`similar` and `not` a color": partial(_without, partial(_amounts, 1)),
+}
+PIXEL_SEARCHES: dict[str, Maker] = {
+    "`similar` with a box": in_part,
+    "`regions`": partial(_by_real_example, {"type": "regions", "points": [[0.5, 0.5]]}),
+    "`object`": partial(_by_real_example, {"type": "object", "box": [0.2, 0.2, 0.6, 0.6]}),
+    "`copies`": partial(_by_real_example, {"type": "copies"}),
 }

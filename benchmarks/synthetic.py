@@ -20,6 +20,7 @@ django.setup()
 from django.db import connection, transaction
 from django.db.models import Max, Model
 
+from benchmarks.queries import OTHERS_UP_TO, REAL
 from benchmarks.seeds import photographs, seeds
 from benchmarks.variation import varied
 from catalog.ingest.door import Arrival, admit
@@ -34,10 +35,8 @@ from search.indexes.segment import Segment
 from search.indexes.upkeep import LARGEST_BYTES
 from search.words.models import ItemText
 
-REAL = 100
 WHOLE_PICTURE = {"color", "dominant_colors", "texture", "illumination", "appearance", "subwindows"}
-# The other extractors are slow and bulky. They have fewer seeds, and in a larger library only the real items.
-OTHER_SEEDS, OTHERS_UP_TO = 1000, 100_000
+OTHER_SEEDS = 1000  # the other extractors are slow
 
 
 def build(data: Path, work: Path, size: int) -> None:

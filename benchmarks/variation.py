@@ -7,8 +7,9 @@ from search.indexes.segment import Segment
 
 # These hold roots of shares. Mixed as shares, they describe a collage of the two pictures.
 HISTOGRAMS = {"histogram", "chromaticity", "ratios"}
-# These are names or packed bits. Each value is one parent's or the other's.
-CODES = {"layout", "colors", "shares", "fingerprint", "original"}
+# These cannot be averaged. Each value is one parent's or the other's.
+CODES = {"layout", "colors", "shares"}
+UNMIXED = {"size", "original", "fingerprint"}
 NOISE = 0.06  # the standard deviation of each value's gain, about its usual value or zero
 _PATTERNS = 1021
 
@@ -28,7 +29,7 @@ def varied(seeds: Segment, numbers: np.ndarray, unchanged: int) -> Segment:
     for name, rows in seeds.arrays.items():
         counts = np.diff(seeds.offsets[name])
         offsets[name] = np.concatenate([[0], counts[first].cumsum()])
-        if (counts == 1).all():
+        if (counts == 1).all() and name not in UNMIXED:
             patterns = np.where(is_real, 0, rng.integers(1, _PATTERNS, len(numbers)))
             arrays[name] = _mixed(name, rows, first, second % len(seeds), mixture, patterns)
         else:
@@ -97,5 +98,7 @@ def _disturb(name: str, rows: np.ndarray, rng: np.random.Generator) -> None:
     """Regions and locales are jittered. Keypoints keep their words, but no longer show their seed's object."""
     if name in ("vectors", "colors"):
         rows[:] = rows * (1 + NOISE * rng.standard_normal(rows.shape, np.float32))
-    elif name in ("frames", "signatures"):
+    elif name == "signatures":
         rows[:] = np.roll(rows, rng.integers(len(rows) + 1), axis=0)
+    elif name == "fingerprint":
+        rows ^= rng.integers(2**64, size=rows.shape, dtype=np.uint64) << np.uint64(16)

@@ -16,4 +16,4 @@ def describe(picture: Picture) -> Arrays:
     }
 
 
-EXTRACTOR = Extractor("illumination", 1, describe)
+EXTRACTOR = Extractor("illumination", 2, describe)

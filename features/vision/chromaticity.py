@@ -20,6 +20,10 @@ SCALING_FUNCTION = np.array(_TAPS_FROM_CENTER[:0:-1] + _TAPS_FROM_CENTER)
 
 # A pixel whose channels sum to less than this is black: its chromaticity is noise.
 _DARKEST = 24
+# Below this sum of the normalized channels, which is about 3 on average, noise grows and a pixel counts less.
+_DIM = 2
+# Light, which an illuminant scales, from sRGB bytes. A pure power keeps that scaling exact.
+_LIGHT = ((np.arange(256) / 255) ** 2.2).astype(np.float32)
 
 
 def chromaticity_histogram(picture: Picture) -> np.ndarray:
@@ -67,27 +71,28 @@ def _triangle(side: int) -> np.ndarray:
 
 @njit(cache=True, nogil=True)
 def _channel_gains(pixels: np.ndarray, visible: np.ndarray) -> np.ndarray:
-    """The factors that give each channel, taken as one long vector, an L2 norm of 1."""
-    red = green = blue = np.int64(0)
+    """The factors that give each channel, taken as one long vector, the same L2 norm: a root mean square of 1."""
+    red = green = blue = 0.0
     for index in range(len(pixels)):
         if visible[index]:
-            red += np.int64(pixels[index, 0]) ** 2
-            green += np.int64(pixels[index, 1]) ** 2
-            blue += np.int64(pixels[index, 2]) ** 2
+            red += _LIGHT[pixels[index, 0]] ** 2
+            green += _LIGHT[pixels[index, 1]] ** 2
+            blue += _LIGHT[pixels[index, 2]] ** 2
     gains = np.empty(3, np.float32)
+    count = np.count_nonzero(visible)
     for channel, energy in enumerate((red, green, blue)):
-        gains[channel] = 1 / np.sqrt(energy + 1e-9)
+        gains[channel] = np.sqrt(count / (energy + 1e-12))
     return gains
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _count_chromaticities(pixels: np.ndarray, visible: np.ndarray, gains: np.ndarray) -> np.ndarray:
-    counts = np.zeros((HISTOGRAM_SIDE, HISTOGRAM_SIDE), np.int32)
+    counts = np.zeros((HISTOGRAM_SIDE, HISTOGRAM_SIDE), np.float32)
     side = np.float32(HISTOGRAM_SIDE - 1e-3)  # so that r + g = 1 falls inside the triangle
     for index in range(len(pixels)):
         red, green, blue = pixels[index, 0], pixels[index, 1], pixels[index, 2]
         if visible[index] and red + green + blue >= _DARKEST:
-            r, g, b = red * gains[0], green * gains[1], blue * gains[2]
+            r, g, b = _LIGHT[red] * gains[0], _LIGHT[green] * gains[1], _LIGHT[blue] * gains[2]
             scale = side / (r + g + b)
-            counts[np.uint32(r * scale), np.uint32(g * scale)] += 1
+            counts[np.uint32(r * scale), np.uint32(g * scale)] += min(r + g + b, np.float32(_DIM)) ** 2
     return counts

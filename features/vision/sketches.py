@@ -24,15 +24,20 @@ class Projection:
     """
 
     mean: np.ndarray
+    scales: np.ndarray
     axes: np.ndarray
     lows: np.ndarray
     steps: np.ndarray
 
     @classmethod
-    def learned(cls, sample: np.ndarray, columns: int) -> "Projection":
+    def learned(cls, sample: np.ndarray, columns: int, for_l1: bool = False) -> "Projection":
         """From (n, length) float32 vectors, by randomized subspace iteration (Halko, Martinsson and Tropp)."""
         mean = sample.mean(axis=0)
-        centered = sample - mean
+        scales = np.ones_like(mean)
+        if for_l1:  # a usual difference d then adds |d| to the squared distance, as it does to L1
+            spreads = sample.std(axis=0)
+            scales = 1 / np.sqrt(spreads + 0.1 * spreads.mean() + 1e-6)
+        centered = (sample - mean) * scales
         basis = np.random.default_rng(0).standard_normal((sample.shape[1], columns + 16), np.float32)
         for _ in range(2):
             basis = np.linalg.qr(centered.T @ (centered @ basis))[0]
@@ -40,10 +45,12 @@ class Projection:
         axes = basis @ np.linalg.eigh(reduced.T @ reduced)[1][:, :-columns:-1]
         values = _components(centered, axes)
         margin = 0.1 * np.ptp(values, axis=0) + 1e-6  # for the pictures outside the sample
-        return cls(mean, axes, values.min(axis=0) - margin, 12 * margin / 255)
+        return cls(mean, scales, axes, values.min(axis=0) - margin, 12 * margin / 255)
 
     def components(self, vectors: np.ndarray) -> np.ndarray:
-        return _components(vectors - self.mean, self.axes)
+        centered = vectors - self.mean
+        centered *= self.scales
+        return _components(centered, self.axes)
 
     def encode(self, components: np.ndarray) -> np.ndarray:
         return to_bytes((components - self.lows) / self.steps)

@@ -21,24 +21,30 @@ def _edges(grid: int, rows: Rows) -> np.ndarray:
     return grid_cells(rows["edges"], grid)
 
 
-HISTOGRAM = projected(color.EXTRACTOR, "histogram", 1, lambda rows: rows["histogram"])
-BINS = columnar(color.EXTRACTOR, "bins", 1, lambda rows: rows["histogram"])
-MOMENTS = columnar(color.EXTRACTOR, "moments", 1, lambda rows: moments(rows["layout"]))
-LAYOUTS = {grid: projected(color.EXTRACTOR, f"layout{grid}", 1, partial(_layout, grid)) for grid in (1, 2, 4)}
-LAYOUTS[8] = LAYOUTS[4]  # a sketch has no room for finer detail
-
-EDGE_CELLS = columnar(
-    texture.EXTRACTOR, "cells", 1, lambda rows: rows["edges"].reshape(len(rows["edges"]), -1)
-)
-EDGES = {
-    grid: projected(texture.EXTRACTOR, f"edges{grid}", 1, partial(_edges, grid)) for grid in LAYOUT_GRIDS
+HISTOGRAM = projected(color.EXTRACTOR, "histogram", 2, lambda rows: rows["histogram"])
+BINS = columnar(color.EXTRACTOR, "bins", 2, lambda rows: rows["histogram"])
+MOMENTS = columnar(color.EXTRACTOR, "moments", 2, lambda rows: moments(rows["layout"]))
+LAYOUTS = {
+    grid: projected(color.EXTRACTOR, f"layout{grid}", 2, partial(_layout, grid)) for grid in LAYOUT_GRIDS
 }
 
-SURFACE = projected(appearance.EXTRACTOR, "surface", 1, lambda rows: rows["surface"])
+EDGE_CELLS = columnar(
+    texture.EXTRACTOR, "cells", 2, lambda rows: rows["edges"].reshape(len(rows["edges"]), -1)
+)
+EDGES = {
+    grid: projected(texture.EXTRACTOR, f"edges{grid}", 2, partial(_edges, grid), for_l1=True)
+    for grid in LAYOUT_GRIDS
+}
+
+SURFACE = projected(appearance.EXTRACTOR, "surface", 2, lambda rows: rows["surface"], for_l1=True)
 LIKENESS = projected(
-    appearance.EXTRACTOR, "likeness", 1, lambda rows: np.hstack([rows["appearance"], rows["outline"]])
+    appearance.EXTRACTOR,
+    "likeness",
+    2,
+    lambda rows: np.hstack([rows["appearance"], rows["outline"]]),
+    for_l1=True,
 )
 
-RATIOS = projected(illumination.EXTRACTOR, "ratios", 1, lambda rows: rows["ratios"])
-DCT = projected(illumination.EXTRACTOR, "dct", 1, lambda rows: rows["dct"])
-CHROMATICITY = projected(illumination.EXTRACTOR, "chromaticity", 1, lambda rows: rows["chromaticity"])
+RATIOS = projected(illumination.EXTRACTOR, "ratios", 2, lambda rows: rows["ratios"], for_l1=True)
+DCT = projected(illumination.EXTRACTOR, "dct", 2, lambda rows: rows["dct"])
+CHROMATICITY = projected(illumination.EXTRACTOR, "chromaticity", 2, lambda rows: rows["chromaticity"])

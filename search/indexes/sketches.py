@@ -21,7 +21,7 @@ not like a picture at all, such as a painted grid, brings its own estimate to a 
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import partial
 
 import numpy as np
@@ -59,7 +59,7 @@ class Projected:
     index: DerivedIndex
     vectors: Callable[[Rows], np.ndarray]
 
-    def near(self, examples: Rows, kinship: float = 0.7) -> Probe:
+    def near(self, examples: Rows, kinship: float = 0.4) -> Probe:
         """Stills that are near any of the examples.
 
         `kinship` is the cosine to expect between what the sketch leaves out of an example and of a good match.
@@ -68,7 +68,7 @@ class Projected:
         vectors = _as_floats(self.vectors(examples))
 
         def estimator(stored: Arrays) -> Estimate:
-            projection = Projection(*(stored[name] for name in ("mean", "axes", "lows", "steps")))
+            projection = Projection(*(stored[each.name] for each in fields(Projection)))
             targets = projection.components(vectors)
             unexplained = (1 - kinship**2) * targets[:, -1, None, None] ** 2
             targets[:, -1] *= kinship
@@ -88,18 +88,21 @@ def projected(
     version: int,
     vectors: Callable[[Rows], np.ndarray],
     columns: int = COLUMNS,
+    for_l1: bool = False,
 ) -> Projected:
-    """A sketch by principal components. `vectors` makes an (n, length) array from the arrays of n stills."""
-    return Projected(
-        DerivedIndex(extractor, name, version, partial(_build, vectors, columns, False)), vectors
-    )
+    """A sketch by principal components. `vectors` makes an (n, length) array from the arrays of n stills.
+
+    Give `for_l1` if they are compared by L1 distance.
+    """
+    build = partial(_build, vectors, columns=columns, for_l1=for_l1)
+    return Projected(DerivedIndex(extractor, name, version, build), vectors)
 
 
 def columnar(
     extractor: Extractor, name: str, version: int, codes: Callable[[Rows], np.ndarray]
 ) -> DerivedIndex:
     """A sketch that holds just the (n, columns) bytes that `codes` makes from the arrays of n stills."""
-    return DerivedIndex(extractor, name, version, partial(_build, codes, COLUMNS // 2, True))
+    return DerivedIndex(extractor, name, version, partial(_build, codes, columns=COLUMNS // 2, verbatim=True))
 
 
 def best_matches(index: DerivedIndex, match: Estimate, breadth: float = 1.0) -> Probe:
@@ -107,7 +110,13 @@ def best_matches(index: DerivedIndex, match: Estimate, breadth: float = 1.0) -> 
     return Probe(index, lambda stored: lambda codes, blocks: -match(codes, blocks), breadth)
 
 
-def _build(vectors: Callable[[Rows], np.ndarray], columns: int, verbatim: bool, segment: Segment) -> Arrays:
+def _build(
+    vectors: Callable[[Rows], np.ndarray],
+    segment: Segment,
+    columns: int,
+    for_l1: bool = False,
+    verbatim: bool = False,
+) -> Arrays:
     if len(segment) < FEWEST_SKETCHED:
         return {}
 
@@ -115,7 +124,7 @@ def _build(vectors: Callable[[Rows], np.ndarray], columns: int, verbatim: bool, 
         return vectors({name: rows[part] for name, rows in segment.arrays.items()})
 
     sample = slice(None, None, max(len(segment) // _LEARNED_FROM, 1))
-    projection = Projection.learned(_as_floats(vectors_at(sample)), columns)
+    projection = Projection.learned(_as_floats(vectors_at(sample)), columns, for_l1)
     projections, encoded = [], []
     for start in range(0, len(segment), _ENCODED_AT_ONCE):
         batch = vectors_at(slice(start, start + _ENCODED_AT_ONCE))

@@ -77,9 +77,11 @@ def test_no_color_falls_in_the_bin_that_marks_transparency():
 
 def test_the_36_values_are_the_papers_steps_done_one_by_one():
     rgb = np.maximum(sample("astronaut.png", 200), 10)
-    pixels = rgb.reshape(-1, 3) / np.linalg.norm(rgb.reshape(-1, 3).astype(float), axis=0)
+    light = rgb.reshape(-1, 3) ** 2.2
+    pixels = light / np.linalg.norm(light, axis=0) * np.sqrt(len(light))
+    weights = np.minimum(pixels.sum(axis=1), 2) ** 2
     r, g, _ = (pixels / pixels.sum(axis=1, keepdims=True)).T
-    expected = np.histogram2d(r, g, 64, [(0, 1), (0, 1)])[0] / len(pixels)
+    expected = np.histogram2d(r, g, 64, [(0, 1), (0, 1)], weights=weights)[0] / weights.sum()
     histogram = chromaticity.chromaticity_histogram(Picture(rgb))
     assert np.abs(histogram - expected).sum() < 0.01
 
