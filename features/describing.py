@@ -14,7 +14,7 @@ from safetensors.numpy import save
 from catalog.errors import Unreadable
 from catalog.models import Change, Still
 from catalog.processes import run_apart
-from features.extractors import all_extractors
+from features.extractors import Arrays, all_extractors, indexed_extractors
 from features.models import Attempt, Feature
 from features.pending import Job, claim, pending_stills
 from features.pictures import stored_picture
@@ -98,19 +98,21 @@ def describe(task: Task) -> Description:
         if extractor.name in job.extractors:
             try:
                 arrays = pooled.get(extractor.name) or extractor.describe(picture)
-                stored[extractor.name] = save(
-                    {name: np.ascontiguousarray(each) for name, each in arrays.items()}
-                )
+                stored[extractor.name] = packed(arrays)
             except Exception as error:
                 causes.append(f"the {extractor.name} extractor failed ({type(error).__name__}: {error})")
     return Description(stored, "; ".join(causes))
+
+
+def packed(arrays: Arrays) -> bytes:
+    return save({name: np.ascontiguousarray(each) for name, each in arrays.items()})
 
 
 @transaction.atomic
 def store(job: Job, description: Description) -> None:
     if not Still.objects.filter(pk=job.still_id).exists():
         return
-    versions = {extractor.name: extractor.version for extractor in all_extractors()}
+    versions = {extractor.name: extractor.version for extractor in indexed_extractors()}
     held = Feature.objects.filter(still=job.still_id).values_list("pk", "extractor", "version")
     outdated = [pk for pk, name, version in held if name in description.arrays and version != versions[name]]
     Feature.objects.filter(pk__in=outdated).delete()

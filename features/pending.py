@@ -35,13 +35,13 @@ def pending_stills(extractors: list[Extractor]) -> QuerySet[Still]:
             still=OuterRef("pk"), extractor=extractor.name, version=extractor.version
         )
         lacking |= ~Q(Exists(held))
-    set_aside = Attempt.objects.filter(tries__gte=MAX_TRIES, extractors=_signature(extractors))
+    set_aside = Attempt.objects.filter(tries__gte=MAX_TRIES, extractors=signature_of(extractors))
     return Still.objects.filter(lacking).exclude(pk__in=set_aside.values("still"))
 
 
 def claim(still_id: int, extractors: list[Extractor]) -> Job | None:
     """Take a still for this process, unless another has it, it is set aside, or nothing is left to do."""
-    now, signature = timezone.now(), _signature(extractors)
+    now, signature = timezone.now(), signature_of(extractors)
     with transaction.atomic():
         still = (
             Still.objects.filter(pk=still_id)
@@ -63,7 +63,7 @@ def claim(still_id: int, extractors: list[Extractor]) -> Job | None:
     return Job(still_id, *still, lacking)
 
 
-def _signature(extractors: list[Extractor]) -> str:
+def signature_of(extractors: list[Extractor]) -> str:
     return " ".join(f"{extractor.name}:{extractor.version}" for extractor in extractors)
 
 
