@@ -9,7 +9,7 @@ from more_itertools import chunked
 
 from catalog.models import Still
 from features.describing import Description, packed, store
-from features.extractors.learned import EXTRACTOR, describe_many
+from features.extractors.learned import EXTRACTOR, describe_batch
 from features.learned import client
 from features.models import Attempt
 from features.pending import Job, claim, pending_stills, signature_of
@@ -63,6 +63,7 @@ def _describe(jobs: list[Job]) -> list[Description]:
             descriptions[job] = Description(
                 {}, f"its preview cannot be read ({type(error).__name__}: {error})"
             )
-    for job, arrays in zip(pictures, describe_many(list(pictures.values()), background=True), strict=True):
+    described = describe_batch(list(pictures.values())) if pictures else []
+    for job, arrays in zip(pictures, described, strict=True):
         descriptions[job] = Description({EXTRACTOR.name: packed(arrays)})
     return [descriptions[job] for job in jobs]

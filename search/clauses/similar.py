@@ -20,15 +20,22 @@ from search.hits import Hits
 from search.indexes.looks import LIKENESS
 from search.indexes.segment import Rows
 from search.indexes.sketches import Probe
+from search.learned import indexes as learned_indexes
+from search.learned.blending import blended
+from search.learned.looks import alike
 from search.library import Scope
 from search.measuring import Measured, measured
 
 MOST_FEEDBACK = MOST_EXAMPLES - 1
 _TYPICAL_DISTANCE = 9000
+_LEARNED_SHARE_OF_A_PART = 0.75  # only the sub-windows can tell where in a picture the part is
 
 
 class Similar(ExampleClause):
-    """Pictures that look like the example in color, texture and shape. With a box, parts of pictures too."""
+    """Pictures that look like the example in color, texture and shape. With a box, parts of pictures too.
+
+    With the `semantic` extra, pictures that show the same kind of thing.
+    """
 
     more = serializers.ListField(
         child=ItemId(), default=list, max_length=MOST_FEEDBACK, help_text="Items to find more like."
@@ -37,25 +44,32 @@ class Similar(ExampleClause):
         child=ItemId(), default=list, max_length=MOST_FEEDBACK, help_text="Items to find fewer like."
     )
 
-    indexes, costly = (LIKENESS.index,), False
+    indexes, costly = (LIKENESS.index, learned_indexes.LIKENESS.index), False
 
     def score(self, scope: Scope) -> Hits:
         example = self.example(scope)
-        wanted = [example.arrays(EXTRACTOR), *self._described(scope, "more")]
-        whole = measured(scope, EXTRACTOR, partial(_mean_distances, wanted), _probe(wanted))
-        distances = whole.distances
-        if unwanted := self._described(scope, "less"):
-            to_unwanted = whole.table.measure(partial(_least_distances, unwanted), whole.positions)
-            distances = distances * np.maximum(distances / (to_unwanted + 1), 1)
-        whole = replace(whole, distances=_reranked(whole, distances, wanted))
-        return whole_or_part(whole, _TYPICAL_DISTANCE, example, subwindows.COLOR_AND_TEXTURE)
+        asked = [example, *self._examples(scope, "more")], self._examples(scope, "less")
+        share = _LEARNED_SHARE_OF_A_PART if example.box else 1
+        return blended(scope, partial(alike, *asked), partial(_look_alike, *asked), share, bool(example.box))
 
     def summary(self) -> str:
         return _("Looks alike")
 
-    def _described(self, scope: Scope, field: str) -> list[Arrays]:
-        items = dict.fromkeys(self.validated_data[field])
-        return [Example.of_item(scope, item, field=field).arrays(EXTRACTOR) for item in items]
+    def _examples(self, scope: Scope, field: str) -> list[Example]:
+        return [
+            Example.of_item(scope, item, field=field) for item in dict.fromkeys(self.validated_data[field])
+        ]
+
+
+def _look_alike(examples: list[Example], shunned: list[Example], scope: Scope) -> Hits:
+    wanted, unwanted = ([each.arrays(EXTRACTOR) for each in group] for group in (examples, shunned))
+    whole = measured(scope, EXTRACTOR, partial(_mean_distances, wanted), _probe(wanted))
+    distances = whole.distances
+    if unwanted:
+        to_unwanted = whole.table.measure(partial(_least_distances, unwanted), whole.positions)
+        distances = distances * np.maximum(distances / (to_unwanted + 1), 1)
+    whole = replace(whole, distances=_reranked(whole, distances, wanted))
+    return whole_or_part(whole, _TYPICAL_DISTANCE, examples[0], subwindows.COLOR_AND_TEXTURE)
 
 
 def _distances(model: Arrays, rows: Rows) -> np.ndarray:

@@ -6,8 +6,6 @@ of the space.
 
 import cv2
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
 
 from features.vision.geometry import Point
 from features.vision.learned.vectors import unit
@@ -21,9 +19,11 @@ OUTSIDE = 0.1  # the weight of a like patch outside the region, where the segmen
 
 def parts_of(patches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """From (rows, columns, length) patches: (PARTS, length) vectors by Ward's method, and a square map of them."""
+    from scipy.cluster.hierarchy import fcluster, linkage  # slow to import, and a search seldom needs it
+
     rows = unit(patches).reshape(-1, patches.shape[2])
     apart = np.sqrt(np.maximum(2 - 2 * rows @ rows.T, 0))
-    tree = linkage(squareform(apart, checks=False), "ward")
+    tree = linkage(apart[np.triu_indices(len(rows), 1)], "ward")
     labels = (fcluster(tree, PARTS, "maxclust") - 1).astype(np.uint8)
     vectors = np.eye(PARTS, dtype=np.float32)[labels].T @ rows
     grid = labels.reshape(patches.shape[:2])

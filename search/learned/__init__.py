@@ -1,0 +1,1 @@
+"""How the clauses use the `semantic` extra's features, where a library has them."""
