@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
+from cbird_site.learning import learn
 from features.describing import describe_pending
 from features.video.pending import cut_pending
+from search.indexes.sealing import sealing
 from search.indexes.upkeep import update_indexes
 from search.words.upkeep import index_pending_words
-
-# Searches keep what is not yet in a segment in memory, so a long run seals it as it goes.
-SEAL_EVERY = 250
 
 Progress = Callable[[str, int, int], None]
 
@@ -18,18 +17,10 @@ def catch_up(workers: int, progress: Progress = lambda step, done, total: None) 
     """Return when all that has arrived so far is searchable. `progress` is told each step's done and total."""
     cut_pending(workers, partial(progress, "Cutting"))
     describe_and_index(workers, progress)
+    learn(workers, partial(progress, "Learning"))
 
 
 def describe_and_index(workers: int, progress: Progress = lambda step, done, total: None) -> None:
     index_pending_words()
-    sealed = 0
-
-    def described(done: int, total: int) -> None:
-        nonlocal sealed
-        progress("Describing", done, total)
-        if sealed + SEAL_EVERY <= done < total:
-            update_indexes()
-            sealed = done
-
-    describe_pending(workers, described)
+    describe_pending(workers, sealing(partial(progress, "Describing")))
     update_indexes()
