@@ -1,14 +1,15 @@
 """`regions` by the DINOv2 patches under the chosen regions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from features.extractors import regions
 from features.extractors.learned import EXTRACTOR, tokens_of
-from features.vision.geometry import Match, Point
+from features.vision.geometry import WHOLE, Match, Point
 from features.vision.learned.parts import region_of_part, region_vector
 from features.vision.learned.vectors import cosines, unit
+from features.vision.regions.distance import Weights
 from features.vision.regions.label_map import from_png, outline, region_at
 from search.clauses.example import Example
 from search.hits import Hits
@@ -24,14 +25,22 @@ SHUNNED = 0.5  # the weight of an unwanted part against a wanted one
 TYPICAL_DISTANCE = 0.8
 
 
+def learned_share(weights: Weights) -> float:
+    """The patches cannot tell color from texture or shape, so they give way to a searcher who does."""
+    qualities = weights.color, weights.texture, weights.shape
+    return SHARE * min(qualities) / max(qualities)
+
+
 def like_regions(
     example: Example,
     labels: np.ndarray,
-    clicks: Sequence[Point],
-    verdicts: Sequence[tuple[Example, int]],
+    points: Sequence[Point],
+    feedback: Sequence[Mapping[str, int]],
     scope: Scope,
 ) -> Hits:
-    """`labels` and `clicks` refer to `example.picture`. A verdict is above 0 for a result that is wanted."""
+    """`labels` cover the example's box. `points` and `feedback` are as the clause has checked them."""
+    box = example.box or WHOLE
+    clicks = [((x - box.x) / box.width, (y - box.y) / box.height) for x, y in points]
     patches = tokens_of(example.picture)[1]
     asked = np.array(
         [region_vector(patches, labels == region_at(labels, click), click) for click in dict.fromkeys(clicks)]
@@ -40,7 +49,7 @@ def like_regions(
     found = _measured(scope, asked)
     if not len(found.positions):
         return found.hits(TYPICAL_DISTANCE)
-    refined = _expanded(found, asked) + _judged(asked, verdicts)
+    refined = _expanded(found, asked) + _judged(scope, asked, feedback)
     found = _measured(scope, refined)
     stills = found.stills
 
@@ -75,11 +84,15 @@ def _expanded(found: Measured, asked: np.ndarray) -> np.ndarray:
     return asked + _answering(found.gather("parts", np.argsort(found.distances)[:count]), asked)
 
 
-def _judged(asked: np.ndarray, verdicts: Sequence[tuple[Example, int]]) -> np.ndarray:
+def _judged(scope: Scope, asked: np.ndarray, feedback: Sequence[Mapping[str, int]]) -> np.ndarray:
     """Rocchio's step, towards the parts that answered in wanted results and away from those in unwanted ones."""
     step = np.zeros_like(asked)
     for sign, weight in ((1, 1.0), (-1, -SHUNNED)):
-        parts = [each.whole_arrays(EXTRACTOR)["parts"] for each, verdict in verdicts if verdict * sign > 0]
+        parts = [
+            Example.of_item(scope, mark["item"], frame=mark["frame"]).whole_arrays(EXTRACTOR)["parts"]
+            for mark in feedback
+            if sign * (mark["color"] + mark["texture"] + mark["shape"]) > 0
+        ]
         if parts:
             step += weight * _answering(np.concatenate(parts), asked)
     return step
