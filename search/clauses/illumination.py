@@ -10,11 +10,16 @@ from features.extractors.illumination import EXTRACTOR
 from features.vision.chromaticity import dct_distances
 from features.vision.color_ratios import rerank_by_overlay
 from features.vision.histograms import intersection, l1_distances
-from search.clauses.example import ExampleClause
+from search.clauses.example import Example, ExampleClause
 from search.hits import Hits
 from search.indexes.looks import CHROMATICITY, DCT, RATIOS
+from search.learned.blending import blended
+from search.learned.indexes import LOOK
+from search.learned.looks import same_look
 from search.library import Scope
 from search.measuring import measured, scan
+
+_LEARNED_SHARE = 0.5
 
 
 class Illumination(ExampleClause):
@@ -27,10 +32,15 @@ class Illumination(ExampleClause):
         "`best` compares color ratios and their layout, and bears cropping.",
     )
 
-    indexes, costly = (RATIOS.index, DCT.index, CHROMATICITY.index), False
+    indexes, costly = (RATIOS.index, DCT.index, CHROMATICITY.index, LOOK.index), False
 
     def score(self, scope: Scope) -> Hits:
-        model = self.example(scope).arrays(EXTRACTOR)
+        example = self.example(scope)
+        share = _LEARNED_SHARE if self.validated_data["method"] == "best" else 0
+        return blended(scope, partial(same_look, example), partial(self._by_colors, example), share)
+
+    def _by_colors(self, example: Example, scope: Scope) -> Hits:
+        model = example.arrays(EXTRACTOR)
         dct, histogram, ratios = model["dct"][0], model["chromaticity"][0], model["ratios"][0]
         if self.validated_data["method"] == "dct":
             return scan(scope, EXTRACTOR, lambda rows: dct_distances(rows["dct"], dct), 0.2, DCT.near(model))

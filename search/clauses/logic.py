@@ -107,10 +107,7 @@ class AnyOf(Group):
         parts = _covering(items, scope, self.members, parts)
         weights = np.array([member.validated_data.get("weight", 1.0) for member in self.members])
         weights = weights / weights.max() if weights.any() else np.ones(len(parts))
-        missed = np.ones(len(items))
-        for part, weight in zip(parts, weights, strict=True):
-            missed[items.searchsorted(part.items)] *= 1 - weight * part.scores
-        return _combined(items, 1 - missed, parts, weights).out_of(found)
+        return either(items, parts, weights).out_of(found)
 
     def summary(self) -> str:
         return _(" or ").join(member.summary() for member in self.members)
@@ -144,6 +141,14 @@ class Not(Clause):
 
     def summary(self) -> str:
         return _("Not: %s") % self.validated_data["clause"].summary()
+
+
+def either(items: np.ndarray, parts: Sequence[Hits], weights: np.ndarray) -> Hits:
+    """`items` are all that the parts list. Each scores as the chance that one of the parts is right about it."""
+    missed = np.ones(len(items))
+    for part, weight in zip(parts, weights, strict=True):
+        missed[items.searchsorted(part.items)] *= 1 - weight * part.scores
+    return _combined(items, 1 - missed, parts, weights)
 
 
 def _union(scope: Scope, lists: Sequence[np.ndarray]) -> np.ndarray:
