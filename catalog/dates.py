@@ -23,6 +23,8 @@ _BEFORE_CHRIST = re.compile(r"\bb\.? ?c\b|\bb\.?c\.?e\b")
 _ANNO_DOMINI = re.compile(r"\ba\.? ?d\b|(?<!b\.)\bc\.?e\b")
 _CIRCA = re.compile(r"(?<![a-z.])(c|ca|circa|about|around|approx)\.? ?\d")
 _ORDINAL = re.compile(r"\b(\d\d?)(?:st|nd|rd|th)\b")
+# 192- and 19-- in library catalogues, 192u in MARC, 19XX in EDTF.
+_UNKNOWN_DIGITS = re.compile(r"(?<![\w-])([12]\d\d(?=[-ux](?![\w-]))|[12]\d(?=(?:--|uu|xx)(?!\w)))[-ux]+")
 _YEARS = re.compile(r"(?<!\d)(\d{3,4})('?s)?(?:[-/](\d\d?)(?![\d/-]))?(?!\d)")
 
 
@@ -56,6 +58,7 @@ def parse_period(text: str) -> Period | None:
     Where day and month could be either way round (01/02/2024), the period is the whole year.
     """
     text = re.sub(r"\s*[-‐‑–—]\s*", "-", " ".join(text.lower().split()))
+    text = _UNKNOWN_DIGITS.sub(_known_range, text)
     return _calendar_date(text) or _centuries(text) or _years(text)
 
 
@@ -63,6 +66,10 @@ def sortable_period(text: str) -> tuple[int, int] | tuple[None, None]:
     """An item's `earliest` and `latest`."""
     period = parse_period(text)
     return (period.earliest, period.latest) if period else (None, None)
+
+
+def _known_range(found: re.Match[str]) -> str:
+    return f"{found[1]:0<4}-{found[1]:9<4}"
 
 
 def _calendar_date(text: str) -> Period | None:

@@ -99,11 +99,11 @@ class ItemForm(forms.ModelForm):
 
     def _edit(self, seen: Values) -> Edit:
         given = self.cleaned_data
-        fields = {}
-        for name in TEXT_FIELDS:
-            if name in given and given[name].replace("\r", "") != seen.fields[name]:
-                if (text := checked_field(name, given[name])) != clean_field(name, seen.fields[name]):
-                    fields[name] = text
+        fields = {
+            name: checked_field(name, given[name])
+            for name in TEXT_FIELDS
+            if name in given and clean_field(name, given[name]) != clean_field(name, seen.fields[name])
+        }
         chosen = {each.name: each.pk for each in given["collections"]}
         return Edit(
             fields,
