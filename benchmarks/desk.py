@@ -1,6 +1,6 @@
 """The librarian's desk on large libraries.
 
-Two libraries of 1,000 and 100,000 items are written straight into their tables, with no files. Each item has a title,
+A library of 1,000 items has records and no files; one of 100,000 is made by copying its rows. Each item has a title,
 a date, three keywords, two collections and a change in its history; all but 70 in 1,000 are published. Each
 list is then requested through Django's test client, from one process for each library, in turns. Times are the medians of
 CPU time. Imports and batch edits run as the background task does, each in a new process, whose peak memory is read
@@ -37,7 +37,7 @@ VIEWS = {
     "review queue": f"{ITEMS}review/",
     "near-duplicates": f"{ITEMS}duplicates/",
 }
-NOUNS = "barn bridge canal church farm forest garden harbor mill orchard river tower village".split()
+NOUNS = ["barn", "bridge", "canal", "church", "farm", "forest", "garden", "harbor", "mill", "orchard", "river", "tower", "village"]
 
 
 def _process(home: Path) -> ProcessPoolExecutor:
@@ -63,51 +63,90 @@ def _library(options: Options, size: int) -> Path:
 
 
 def _title(number: int) -> str:
-    return f"{'Heron' if number <= 60 else 'View'} by the {NOUNS[number % len(NOUNS)]}"
+    return f"View by the {NOUNS[number % len(NOUNS)]}"
 
 
 def _fill(size: int) -> None:
+    from django.db import transaction
+
+    from catalog import models
+    from catalog.curation.edits import Edit
+    from catalog.curation.writing import Membership, apply_edits
+    from catalog.models.keywords import keyword_ids
+
+    with transaction.atomic():
+        _write_block()
+        _repeat_block(size)
+        tags = list(keyword_ids(f"tag{n}" for n in range(size // 10)).values())
+        models.Collection.objects.bulk_create(models.Collection(name=f"Series {n}") for n in range(1, 1001))
+        for numbers in chunked(range(1, size + 1), 5000):
+            Membership.objects.bulk_create(
+                Membership(item_id=n, collection_id=2 + (n - 1) // 100) for n in numbers
+            )
+            models.ItemKeyword.objects.bulk_create(
+                models.ItemKeyword(item_id=n, keyword_id=tags[(n - 1) // 10]) for n in numbers
+            )
+        models.Failure.objects.bulk_create(
+            models.Failure(location=f"/scans/bad{n}.jpg", cause="it is empty") for n in range(size // 10)
+        )
+        pairs = (models.Duplicate(older_id=n, newer_id=n + 1) for n in range(1, size, 20))
+        models.Duplicate.objects.bulk_create(pairs)
+        apply_edits(dict.fromkeys(range(1, 61), Edit({"title": "Heron"})), None)
+
+
+def _write_block() -> None:
     from django.contrib.auth.models import User
 
     from catalog import models
-    from catalog.dates import sortable_period
-    from catalog.models.changes import editing
-    from catalog.models.keywords import keyword_ids
+    from catalog.curation.edits import Edit
+    from catalog.curation.writing import apply_edits
 
-    user = User.objects.create_superuser("benchmark")
-    models.Collection.objects.bulk_create(models.Collection(name=f"Series {n}") for n in range(1, 1002))
-    keywords = list(keyword_ids([*NOUNS, *(f"tag{number}" for number in range(size // 10))]).values())
-    member = models.Item.collections.through
-
-    def item(n: int) -> models.Item:
-        date = str(1860 + n * 7 % 150)
-        earliest, latest = sortable_period(date)
-        record = {"title": _title(n), "date": date, "earliest": earliest, "latest": latest, "identifier": f"A.{n}"}
-        state = models.State.REVIEW if n % 1000 < 70 else models.State.PUBLISHED
-        return models.Item(pk=n, original_id=n, name=f"{n}.jpg", width=800, height=600, state=state, **record)
-
-    tables: list[Callable[[int], Any]] = [
-        lambda n: models.Original(pk=n, sha256=f"{n:064x}", size=1, media="image", mime_type="image/jpeg"),
-        lambda n: models.Source(original_id=n, name=f"{n}.jpg", stem=str(n), location=f"/scans/{n}.jpg"),
-        item,
-        lambda n: member(item_id=n, collection_id=1),
-        lambda n: member(item_id=n, collection_id=2 + (n - 1) // 100),
-        lambda n: models.ItemKeyword(item_id=n, keyword_id=keywords[n % 6]),
-        lambda n: models.ItemKeyword(item_id=n, keyword_id=keywords[6 + n % 7]),
-        lambda n: models.ItemKeyword(item_id=n, keyword_id=keywords[13 + n // 10 % (size // 10)]),
-        lambda n: models.Revision(item_id=n, user=user, before={"title": ""}, after={"title": _title(n)}),
-    ]
-    for numbers in chunked(range(1, size + 1), 5000):
-        with editing() as changed:
-            for make in tables:
-                rows = [make(n) for n in numbers]
-                type(rows[0]).objects.bulk_create(rows)
-            changed.update(numbers)
-    models.Failure.objects.bulk_create(
-        models.Failure(location=f"/scans/bad{n}.jpg", cause="it is empty") for n in range(size // 10)
+    numbers = range(1, SMALL + 1)
+    models.Original.objects.bulk_create(
+        models.Original(pk=n, sha256=str(n), size=1, media="image") for n in numbers
     )
-    pairs = (models.Duplicate(older_id=n, newer_id=n + 1) for n in range(1, size, 20))
-    models.Duplicate.objects.bulk_create(pairs)
+    models.Source.objects.bulk_create(
+        models.Source(original_id=n, name=f"{n}.jpg", stem=str(n), location=f"/scans/{n}.jpg")
+        for n in numbers
+    )
+    models.Item.objects.bulk_create(
+        models.Item(pk=n, original_id=n, name=f"{n}.jpg", width=800, height=600) for n in numbers
+    )
+    edits = {
+        n: Edit(
+            {
+                "title": _title(n),
+                "date": str(1860 + n * 7 % 150),
+                "state": "published" if n > 70 else "review",
+            },
+            add_keywords={NOUNS[n % 6]: 1.0, NOUNS[6 + n % 7]: 1.0},
+            add_collections={"All": None},
+        )
+        for n in numbers
+    }
+    apply_edits(edits, User.objects.create_superuser("benchmark"))
+
+
+def _repeat_block(size: int) -> None:
+    """Copy the first items, with every row that belongs to them or was derived from them."""
+    from django.apps import apps
+    from django.db import connection
+
+    number = {"sha256": "id + {0}", "stem": "original_id + {0}", "name": "(original_id + {0}) || '.jpg'"}
+    shifted = {"item_id": "item_id + {0}", "original_id": "original_id + {0}"}
+    for meta in (model._meta for model in apps.get_models(include_auto_created=True)):
+        columns = [str(field.column) for field in meta.concrete_fields]
+        is_numbered = meta.db_table in ("catalog_item", "catalog_original")
+        if meta.proxy or not (is_numbered or shifted.keys() & columns):
+            continue
+        values = number | shifted | {"id": "id + {0}" if is_numbered else "NULL"}
+        selected = ", ".join(values.get(column, f'"{column}"') for column in columns)
+        key = "id" if is_numbered else min(shifted.keys() & columns)
+        names = ", ".join(f'"{column}"' for column in columns)
+        copy = f"INSERT INTO {meta.db_table} ({names}) SELECT {selected} FROM {meta.db_table} WHERE {key} <= {SMALL}"
+        with connection.cursor() as cursor:
+            for offset in range(SMALL, size, SMALL):
+                cursor.execute(copy.format(offset))
 
 
 def _lists() -> dict[str, str]:
@@ -143,7 +182,9 @@ def _request(url: str) -> tuple[float, int]:
 def lists(options: Options) -> Iterator[Row]:
     with _process(_library(options, SMALL)) as small, _process(_library(options, LARGE)) as large:
         for name, url in (small.submit(_lists).result() | VIEWS).items():
-            turns = [[each.submit(_request, url).result() for each in (small, large)] for _ in range(TURNS + 1)]
+            turns = [
+                [each.submit(_request, url).result() for each in (small, large)] for _ in range(TURNS + 1)
+            ]
             few, many = (statistics.median(turn[side][0] for turn in turns[1:]) for side in (0, 1))
             queries = [count for _seconds, count in turns[-1]]
             yield Row(
@@ -161,7 +202,13 @@ def _write_sheet(path: Path, rows: int) -> None:
     def table() -> Iterator[list[str]]:
         yield ["file", "title", "creator", "date", "keywords"]
         for n in range(1, rows + 1):
-            yield [f"{n}.jpg", f"{_title(n + 1)}, plate {n}", f"Studio {n % 500}", f"c. {1700 + n % 99}", "print"]
+            yield [
+                f"{n}.jpg",
+                f"{_title(n + 1)}, plate {n}",
+                f"Studio {n % 500}",
+                f"c. {1700 + n % 99}",
+                "print",
+            ]
 
     if path.suffix == ".csv":
         with path.open("w", newline="") as file:

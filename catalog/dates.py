@@ -17,6 +17,8 @@ _CALENDAR_DATES = [
         rf"^{_YEAR}-(?P<month>\d\d)$",
         rf"^(?:{_DAY}[ -])?{_MONTH},?[ -]{_YEAR}$",
         rf"^{_MONTH} {_DAY},? {_YEAR}$",
+        rf"^(?P<day>1[3-9]|[23]\d)[-/.] ?(?P<month>\d\d?)[-/.] ?{_YEAR}$",
+        rf"^(?P<month>\d\d?)[-/.](?P<day>1[3-9]|[23]\d)[-/.]{_YEAR}$",
     )
 ]
 _BEFORE_CHRIST = re.compile(r"\bb\.? ?c\b|\bb\.?c\.?e\b")

@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from catalog.admin.item_form import KeywordsField, widget_for
+from catalog.admin.item_form import KeywordsField, RightsField, widget_for
 from catalog.admin.showing import CollectionField, short, shown_value
 from catalog.curation.edits import Edit, checked_field, checked_names, field_label
 from catalog.records import FIELDS, clean_text
@@ -31,8 +31,11 @@ class BatchEditForm(forms.Form):
     def __init__(self, data: Any) -> None:
         super().__init__(data)
         for name in FIELDS:
-            self.fields[name] = forms.CharField(label=field_label(name), required=False, widget=widget_for(name))
+            self.fields[name] = forms.CharField(
+                label=field_label(name), required=False, widget=widget_for(name)
+            )
             self.fields[f"clear_{name}"] = forms.BooleanField(label=_("Clear"), required=False)
+        self.fields["rights"] = RightsField()
 
     def about_collections(self) -> list[forms.BoundField]:
         return [self[name] for name in ("placing", "collection", "new_collection")]
@@ -60,7 +63,11 @@ class BatchEditForm(forms.Form):
             collections[collection.name] = collection.pk
         removing = given["placing"] == "remove"
         self.edit = Edit(
-            {name: checked_field(name, given[name]) for name in FIELDS if given[name] or given[f"clear_{name}"]},
+            {
+                name: checked_field(name, given[name])
+                for name in FIELDS
+                if given[name] or given[f"clear_{name}"]
+            },
             add_keywords=dict.fromkeys(given["add_keywords"], 1.0),
             remove_keywords=given["remove_keywords"],
             add_collections={} if removing else collections,

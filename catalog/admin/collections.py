@@ -33,7 +33,9 @@ class CollectionAdmin(LongListAdmin):
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         listed = super().get_changelist_instance(request)
-        ids = {each: [getattr(each, f"cover{place}") for place in range(COVERS)] for each in listed.result_list}
+        ids = {
+            each: [getattr(each, f"cover{place}") for place in range(COVERS)] for each in listed.result_list
+        }
         items = Item.objects.only("modified").in_bulk([pk for some in ids.values() for pk in some if pk])
         for collection, some in ids.items():
             collection.cover_items = [items[pk] for pk in some if pk in items]

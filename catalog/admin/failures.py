@@ -23,7 +23,9 @@ class FailureAdmin(RecordOfEventsAdmin):
     actions = ["retry", "dismiss"]
 
     def get_actions(self, request: HttpRequest) -> dict[str, Any]:
-        return {name: each for name, each in super().get_actions(request).items() if name != "delete_selected"}
+        return {
+            name: each for name, each in super().get_actions(request).items() if name != "delete_selected"
+        }
 
     def has_retry_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm(roles.ADD)
@@ -52,5 +54,7 @@ def retry_failures(request: HttpRequest, failures: QuerySet[Failure]) -> None:
         )
         messages.success(request, message % len(ids))
     if failures.exclude(location__startswith="/").exists():
-        message = _("The library keeps no copy of an unreadable upload or download. Upload or crawl it again.")
+        message = _(
+            "The library keeps no copy of an unreadable upload or download. Upload or crawl it again."
+        )
         messages.warning(request, message)

@@ -53,7 +53,9 @@ class RevisionAdmin(RecordOfEventsAdmin):
     def by(self, revision: Revision) -> str:
         batch, link = revision.batch, ""
         if batch:
-            link = format_html('<br><a href="{}">{}</a>', batch.get_absolute_url(), showing.short(batch.title, 50))
+            link = format_html(
+                '<br><a href="{}">{}</a>', batch.get_absolute_url(), showing.short(batch.title, 50)
+            )
         return format_html("{}<br>{}{}", showing.doer(revision), showing.moment(revision.time), link)
 
     @admin.display(description=_("revert"))

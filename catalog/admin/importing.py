@@ -89,7 +89,10 @@ class MappingForm(forms.Form):
         """Each column's field, with a few of its values."""
         values = [dict.fromkeys(filter(str.strip, cells)) for cells in zip(*self.samples, strict=False)]
         return [
-            (self[f"column{column}"], [short(text, 60) for text in islice(values[column] if values else (), 3)])
+            (
+                self[f"column{column}"],
+                [short(text, 60) for text in islice(values[column] if values else (), 3)],
+            )
             for column in range(len(self.header))
         ]
 
@@ -101,7 +104,9 @@ class MappingForm(forms.Form):
         try:
             self.layout = Layout(len(self.header), columns, self.cleaned_data["mirror"])
         except BadSheet:
-            message = _("Choose a column as the file name or the identifier, so that rows can find their items.")
+            message = _(
+                "Choose a column as the file name or the identifier, so that rows can find their items."
+            )
             raise forms.ValidationError(message) from None
 
 

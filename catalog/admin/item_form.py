@@ -6,7 +6,6 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
-from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from catalog import rights
@@ -20,21 +19,36 @@ from catalog.records import FIELDS, clean_field
 from catalog.sheets.cells import join_list, split_list
 
 
-class RightsInput(forms.TextInput):
-    """Free text, with the standard statements offered by their labels."""
+class RightsInput(forms.MultiWidget):
+    """A choice of the standard statements, or else free text."""
 
-    def format_value(self, value: Any) -> str | None:
-        return rights.label(value) if value else None
+    def __init__(self) -> None:
+        choices = [("", _("Choose…")), *rights.CURRENT.items()]
+        statement = forms.Select({"aria-label": _("Standard rights statement")}, choices)
+        super().__init__({"statement": statement, "": forms.Textarea({"rows": 1})})
 
-    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> Any:
-        box = super().render(name, value, {**(attrs or {}), "list": f"{name}-list"}, renderer)
-        options = format_html_join("", '<option value="{}">', ((each,) for each in rights.CURRENT.values()))
-        return format_html('{}<datalist id="{}-list">{}</datalist>', box, name, options)
+    def decompress(self, value: str | None) -> list[str]:
+        return [value, ""] if value in rights.CURRENT else ["", value or ""]
+
+    def id_for_label(self, id_: str) -> str:
+        return f"{id_}_1"
+
+
+class RightsField(forms.CharField):
+    def __init__(self) -> None:
+        advice = _("Choose a standard statement, or else write one below.")
+        super().__init__(label=_("Rights"), required=False, widget=RightsInput, help_text=advice)
+
+    def to_python(self, value: Any) -> str | None:
+        statement, text = value if isinstance(value, list) else ("", value)
+        if statement and text:
+            raise ValidationError(_("Choose a statement or write one, but not both."))
+        return super().to_python(statement or text)
 
 
 def widget_for(name: str) -> forms.Widget:
     # A one-line input would drop the line breaks of an imported text.
-    return RightsInput() if name == "rights" else forms.Textarea({"rows": 4 if name == "description" else 1})
+    return forms.Textarea({"rows": 4 if name == "description" else 1})
 
 
 class KeywordsField(forms.CharField):
@@ -53,14 +67,14 @@ class ItemForm(forms.ModelForm):
     collections = forms.ModelMultipleChoiceField(
         Collection.objects.all(), required=False, widget=forms.CheckboxSelectMultiple, label=_("Collections")
     )
-    source_url = forms.CharField(label=_("File URL"), required=False)
-    page_url = forms.CharField(label=_("Page URL"), required=False)
+    rights = RightsField()
+    source_url = forms.CharField(label=_("File URL"), required=False, widget=widget_for("source_url"))
+    page_url = forms.CharField(label=_("Page URL"), required=False, widget=widget_for("page_url"))
     # The values that the editor started from.
     seen = forms.CharField(widget=forms.HiddenInput)
 
     class Meta:
         widgets = {name: widget_for(name) for name in FIELDS}
-        help_texts = {"rights": _("Choose a standard statement, paste its address, or write your own.")}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -111,7 +125,9 @@ class ItemForm(forms.ModelForm):
             add_keywords={text: 1.0 for text in given["subject"] if text not in seen.keywords},
             remove_keywords=[text for text in seen.keywords if text not in given["subject"]],
             add_collections={name: pk for name, pk in chosen.items() if pk not in seen.collections.values()},
-            remove_collections={name: pk for name, pk in seen.collections.items() if pk not in chosen.values()},
+            remove_collections={
+                name: pk for name, pk in seen.collections.items() if pk not in chosen.values()
+            },
         )
 
     def _post_clean(self) -> None:

@@ -60,7 +60,9 @@ class LibrarianAdmin(auth_admin.UserAdmin):
             return self.add_fieldsets
         # Nobody can lock themselves out.
         is_fixed = obj == request.user or not self.has_change_permission(request, obj)
-        standing = ["shown_role"] if is_fixed else ["is_active"] if obj.is_superuser else ["role", "is_active"]
+        standing = (
+            ["shown_role"] if is_fixed else ["is_active"] if obj.is_superuser else ["role", "is_active"]
+        )
         return [(None, {"fields": ["username", "password", "first_name", "last_name", "email", *standing]})]
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
@@ -85,4 +87,8 @@ class LibrarianAdmin(auth_admin.UserAdmin):
 
     @admin.display(description=_("role"))
     def shown_role(self, user: User) -> Any:
-        return _("Superuser") if user.is_superuser else str(dict(ROLE_CHOICES).get(_role_of(user), "")).split(":")[0]
+        return (
+            _("Superuser")
+            if user.is_superuser
+            else str(dict(ROLE_CHOICES).get(_role_of(user), "")).split(":")[0]
+        )

@@ -54,7 +54,9 @@ class LongListAdmin(admin.ModelAdmin):
         paginator.count = bounded_count(queryset, max(COUNTED, reach))
         return paginator
 
-    def own_page(self, route: str, view: Callable[..., HttpResponseBase], name: str, needs: str) -> URLPattern:
+    def own_page(
+        self, route: str, view: Callable[..., HttpResponseBase], name: str, needs: str
+    ) -> URLPattern:
         """A page beside the list, for those with this permission."""
 
         def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:

@@ -32,7 +32,9 @@ def pictured(item: Item) -> str:
 
 
 def item_link(item: Item) -> str:
-    return format_html('<a href="{}">{}</a>', reverse("admin:catalog_item_change", args=[item.pk]), pictured(item))
+    return format_html(
+        '<a href="{}">{}</a>', reverse("admin:catalog_item_change", args=[item.pk]), pictured(item)
+    )
 
 
 def moment(time: datetime) -> str:

@@ -46,7 +46,9 @@ def upload(request: HttpRequest) -> HttpResponse:
         files = request.FILES.getlist("files")
         outcomes = [_take(request, file, form.cleaned_data["collection"], state) for file in files]
     if "in_place" in request.POST:
-        return render(request, "admin/desk/uploaded.html", {"outcomes": outcomes}, status=200 if outcomes else 400)
+        return render(
+            request, "admin/desk/uploaded.html", {"outcomes": outcomes}, status=200 if outcomes else 400
+        )
     return desk_page(request, "upload", _("Upload"), form=form, outcomes=outcomes)
 
 
@@ -64,7 +66,9 @@ def _take(request: HttpRequest, file: UploadedFile, collection: Collection | Non
         if not looks_like_media(path):
             return Outcome(name, "skipped", _("Skipped: it is not a picture or a video."))
         location = f"{LOCATION}{request.POST.get('folder', '')[:1000]}{name}"
-        [(_arrival, result)] = admit_all([Arrival(path, name, location, collection=collection, state=state)], 1)
+        [(_arrival, result)] = admit_all(
+            [Arrival(path, name, location, collection=collection, state=state)], 1
+        )
     if isinstance(result, Unreadable):
         return Outcome(name, "failed", _("Not added: %s.") % result)
     if result.is_new:

@@ -28,7 +28,9 @@ def groups(most: int, after: int = 0) -> tuple[list[list[Item]], int | None]:
     """The first groups from the pairs after this one, each with its largest picture first, and where to go on."""
     found: list[set[int]] = []
     following = None
-    for pk, *pair in open_pairs().filter(pk__gt=after).order_by("pk").values_list("pk", "older", "newer")[:2000]:
+    for pk, *pair in (
+        open_pairs().filter(pk__gt=after).order_by("pk").values_list("pk", "older", "newer")[:2000]
+    ):
         if not any(group.issuperset(pair) for group in found):
             if len(found) == most:
                 following = pk - 1

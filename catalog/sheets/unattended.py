@@ -28,7 +28,9 @@ class Report:
     notes: list[str]
 
     def __str__(self) -> str:
-        return f"{self.changed:,} items changed, {self.unchanged:,} unchanged, {self.left_out:,} rows left out."
+        return (
+            f"{self.changed:,} items changed, {self.unchanged:,} unchanged, {self.left_out:,} rows left out."
+        )
 
 
 def read_through(path: Path, encoding: str) -> None:
@@ -39,7 +41,9 @@ def read_through(path: Path, encoding: str) -> None:
         raise BadSheet(f"It cannot be opened ({error.strerror}).") from error
 
 
-def sheets_beside(folders: Mapping[Path, set[int]], roots: Collection[Path]) -> Iterator[tuple[Path, set[int]]]:
+def sheets_beside(
+    folders: Mapping[Path, set[int]], roots: Collection[Path]
+) -> Iterator[tuple[Path, set[int]]]:
     """Each sheet in or below the roots, outermost first, with the originals below it that nobody has edited.
 
     `folders` has the originals of each folder. Asking what is unedited, not what is new, outlasts a kill.

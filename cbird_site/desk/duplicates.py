@@ -19,7 +19,9 @@ def compare(request: HttpRequest) -> HttpResponse:
     if "search" in request.POST:
         batch = copies.start_search(request.user, again=request.POST["search"] == "all")
         if copies.CANDIDATES.filter(pk__gt=batch.arguments["through"]).exists():
-            messages.warning(request, _("Some pictures are still being described. Look again when that is done."))
+            messages.warning(
+                request, _("Some pictures are still being described. Look again when that is done.")
+            )
         return redirect(request.path)
     if request.method == "POST":
         _decide(request)

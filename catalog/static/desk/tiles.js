@@ -38,8 +38,15 @@ function chooseScope(name) {
   if (radio) radio.checked = true;
 }
 
+// Closing gives the focus back to where it was opened, and the "close" event would come too late to move it on.
+function closeLarge() {
+  const shown = current;
+  large.close();
+  moveTo(shown);
+}
+
 function toggleLarge() {
-  if (large.open) return large.close();
+  if (large.open) return closeLarge();
   showLarge();
   large.showModal();
 }
@@ -52,6 +59,7 @@ Object.assign(keys, {
   a: tickAll,
   z: toggleLarge,
   enter: toggleLarge,
+  escape: closeLarge,
   e: () => tileOf(current).querySelector("a").click(),
 });
 
@@ -65,7 +73,7 @@ if (boxes.length) {
     });
   }
   for (const box of boxes) {
-    box.addEventListener("focus", () => large.open || (current = box));
+    box.addEventListener("focus", () => (current = box));
     box.addEventListener("change", () => chooseScope("ticked"));
     box.closest("label").addEventListener("click", (event) => {
       if (event.target !== box && !event.shiftKey) return; // the label passes the click on to its box
@@ -77,8 +85,7 @@ if (boxes.length) {
       lastClicked = box;
     });
   }
-  large.addEventListener("click", () => large.close());
-  large.addEventListener("close", () => moveTo(current));
+  large.addEventListener("click", closeLarge);
   document.querySelector("#tick-all").addEventListener("click", tickAll);
   document.querySelector("[name=best]")?.addEventListener("input", () => chooseScope("best"));
 }

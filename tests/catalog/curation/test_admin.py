@@ -99,7 +99,10 @@ def test_a_collection_cannot_lie_inside_itself(library, client):
     parent = Collection.objects.create(name="Maps")
     child = Collection.objects.create(name="Charts", parent=parent)
     url = f"/admin/catalog/collection/{parent.pk}/"
-    assert "cannot be a part of itself" in client.post(url + "change/", {"name": "Maps", "parent": child.pk}).text
+    assert (
+        "cannot be a part of itself"
+        in client.post(url + "change/", {"name": "Maps", "parent": child.pk}).text
+    )
     item = library.add(collection=parent)
     client.post(url + "delete/", {"post": "yes"})
     assert (Collection.objects.get().parent, values(item).collections) == (None, {})
@@ -142,7 +145,9 @@ def test_a_cataloguer_finds_no_way_to_publish(library, client):
     assert values(item).fields["title"] == "Saved"
     act(client, "publish", [item])
     client.post(f"{ITEMS}results/", {"action": "publish", "ids": item.pk})
-    client.post(f"{ITEMS}upload/", {"publish": "on", "files": SimpleUploadedFile("a.png", encoded(plain("red")))})
+    client.post(
+        f"{ITEMS}upload/", {"publish": "on", "files": SimpleUploadedFile("a.png", encoded(plain("red")))}
+    )
     sheet = SimpleUploadedFile("s.csv", b"file,publication state\n1.png,published")
     batch = client.post(f"{ITEMS}import/", {"sheet": sheet}).url
     assert "role of curator" in client.post(batch, {"column0": "file", "column1": "state"}, follow=True).text
@@ -173,7 +178,12 @@ def test_a_large_batch_runs_in_the_background_and_can_be_undone(library, client,
     run_queued_tasks()
     assert "3 items were changed" in client.get(url).text
     now = values(items[2])
-    assert (now.fields["creator"], now.fields["source"], *now.keywords, *now.collections) == ("Hals", "", "y", "New")
+    assert (now.fields["creator"], now.fields["source"], *now.keywords, *now.collections) == (
+        "Hals",
+        "",
+        "y",
+        "New",
+    )
 
     operations.edit_item(items[0], {"creator": "Leyster"}, None)
     undoing = client.post(url, {"undo": ""}).url
@@ -207,7 +217,9 @@ def test_actions_apply_to_the_best_of_a_visual_search(library, client):
     query = '?clause={"type":"color_amounts","colors":[{"color":"%23ff0000","share":1}]}'
     assert f"{ITEMS}results/?s=" in client.get("/search/" + query).text
     assert "results/" not in Client().get("/search/" + query).text
-    url = client.post(f"{ITEMS}results/{query}&unpublished=1", {"action": "edit", "scope": "best", "best": 2}).url
+    url = client.post(
+        f"{ITEMS}results/{query}&unpublished=1", {"action": "edit", "scope": "best", "best": 2}
+    ).url
     client.post(url, {"placing": "add", "add_keywords": "crimson"})
     assert set(Item.objects.filter(keywords__text="crimson")) == {red, hidden}
 
@@ -255,7 +267,9 @@ def test_pairs_form_groups_that_are_merged_or_kept(library, client):
     record_pairs(pairs)
     assert groups(10)[0] == [[b, c, a], [e, d]]
     assert groups(10, after=groups(1)[1])[0] == [[e, d]]
-    client.post(f"{ITEMS}duplicates/", {"merge": "", "ids": [a.pk, b.pk, c.pk], "keeper": b.pk, "apart": c.pk})
+    client.post(
+        f"{ITEMS}duplicates/", {"merge": "", "ids": [a.pk, b.pk, c.pk], "keeper": b.pk, "apart": c.pk}
+    )
     client.post(f"{ITEMS}duplicates/", {"keep": "", "ids": [d.pk, e.pk]})
     record_pairs(pairs)
     assert groups(10)[0] == []
@@ -269,7 +283,9 @@ def test_an_administrator_gives_roles_but_cannot_rise(library, client):
     kim = User.objects.get(username="kim")
     assert (kim.is_staff, kim.is_superuser, kim.has_perm(roles.PUBLISH)) == (True, False, True)
     assert Client().login(username="kim", password=PASSWORD)
-    client.post(f"/admin/auth/user/{kim.pk}/change/", {"username": "kim", "is_active": "on", "role": "Cataloguer"})
+    client.post(
+        f"/admin/auth/user/{kim.pk}/change/", {"username": "kim", "is_active": "on", "role": "Cataloguer"}
+    )
     assert [group.name for group in kim.groups.all()] == [roles.CATALOGUER]
     client.post(f"/admin/auth/user/{me.pk}/change/", {"username": "me", "role": roles.CATALOGUER})
     assert User.objects.get(username="me").has_perm(roles.TAKE_DOWN)

@@ -22,9 +22,12 @@ DROP = """files => {
 
 def assert_accessible(page):
     page.wait_for_load_state()
+    assert page.errors == []
     found = [(each["id"], each["nodes"][0]["target"]) for each in Axe().run(page).response["violations"]]
+    page.evaluate("0")
+    page.errors.clear()  # axe measures some text with inline styles, which the policy reports
     assert found == [], page.url
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"], page.url
 
 
 def test_dropped_files_are_added_and_their_sheet_imported(library, page):
@@ -128,6 +131,13 @@ def test_pages_are_accessible(library, page, scheme, width):
     page.set_viewport_size({"width": width, "height": 800})
     draft = library.client.post(f"{ITEMS}results/", {"action": "edit", "ids": item.pk}).url
     others = [f"/admin/catalog/{name}/" for name in ("revision", "collection")]
-    for url in ["/admin/", ITEMS, f"{ITEMS}{item.pk}/change/", f"{ITEMS}results/?unpublished", draft, *others]:
+    for url in [
+        "/admin/",
+        ITEMS,
+        f"{ITEMS}{item.pk}/change/",
+        f"{ITEMS}results/?unpublished",
+        draft,
+        *others,
+    ]:
         page.goto(url)
         assert_accessible(page)

@@ -205,5 +205,7 @@ def test_a_named_sheet_is_checked_before_anything_is_added(library, cbird, folde
     assert (refused.returncode, titles()) == (1, [])
     assert "not UTF-8" in refused.stderr
     assert "--encoding" in refused.stderr
-    assert cbird("ingest", folder, "--metadata", sheet, "--encoding", "cp1252", "--workers", 1).returncode == 0
+    assert (
+        cbird("ingest", folder, "--metadata", sheet, "--encoding", "cp1252", "--workers", 1).returncode == 0
+    )
     assert titles() == ["", "Café"]
