@@ -44,7 +44,7 @@ class Text(Clause):
 
 
 def _shown(scope: Scope, text: str) -> Hits:
-    vector = _vector(" ".join(text.split()))
+    vector = _vector(meaning.subject_of(text))
     # The cut-off is set by the whole library, so that a filter only ever takes matches away.
     whole = measured(scope.whole, EXTRACTOR, lambda rows: cosines(rows["meaning"], vector)[0])
     fitting = np.flatnonzero(whole.distances >= meaning.cut_off(whole.distances.max(initial=0)))

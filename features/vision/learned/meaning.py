@@ -1,5 +1,7 @@
 """How well words fit a picture, by the cosine between their SigLIP vectors."""
 
+import re
+
 import numpy as np
 
 from features.vision.learned.phrases import reference_phrases
@@ -10,11 +12,16 @@ USUAL_HUBNESS = 0.15
 HUB_SHARE = 0.5
 # Words are taken to be in the library if they fit some picture by FOUND. Pictures that are within MARGIN of the
 # best then count too, since a single word fits no picture as well as a sentence does.
-FOUND = 0.104
-MARGIN = 0.04
-LEAST = 0.08
+FOUND = 0.106
+MARGIN = 0.045
+ENOUGH, LEAST = 0.1, 0.075
 SUGGESTED = 0.1
 SCORE_STEP = 0.02
+
+
+def subject_of(text: str) -> str:
+    """Without an opening such as "a photo of", which fits every picture and would lift them all over the cut-off."""
+    return re.sub(r"(?i)^(an? |the )?(photo(graph)?|picture|image)s? of (?=\w)", "", " ".join(text.split()))
 
 
 def hubness(meanings: np.ndarray) -> np.ndarray:
@@ -28,10 +35,10 @@ def hubness(meanings: np.ndarray) -> np.ndarray:
 
 def cut_off(best: float) -> float:
     """The least cosine of a match, given that of the best picture in the library."""
-    return min(max(best - MARGIN, LEAST), FOUND) if best >= FOUND else FOUND
+    return min(max(best - MARGIN, LEAST), ENOUGH) if best >= FOUND else FOUND
 
 
 def scores(fits: np.ndarray, hubs: np.ndarray) -> np.ndarray:
-    """From cosines to scores between 0 and 1. One that is just FOUND scores about 0.75."""
+    """From cosines to scores between 0 and 1. One that is just FOUND scores about 0.8."""
     fair = fits.astype(np.float64) - HUB_SHARE * (hubs - USUAL_HUBNESS)
     return 1 / (1 + np.exp((LEAST - fair) / SCORE_STEP))
