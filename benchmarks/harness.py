@@ -104,7 +104,8 @@ def _is_healthy(api: Api) -> bool:
 
 def environment(home: Path) -> dict[str, str]:
     # A benchmark is one address that asks as fast as it can.
-    return os.environ | {"CBIRD_HOME": str(home), "CBIRD_REQUESTS_PER_MINUTE": "0"}
+    chosen = {"CBIRD_HOME": str(home), "CBIRD_REQUESTS_PER_MINUTE": "0"}
+    return {"CBIRD_SEMANTIC": "0"} | os.environ | chosen
 
 
 def as_base64(path: Path) -> str:

@@ -27,7 +27,7 @@ def wake_workers(**_: Any) -> None:
 
 def catch_up() -> None:
     """One catch-up runs on a machine, since it uses every core, and one more may wait to follow it."""
-    from cbird_site import work
+    from cbird_site import learning, work
     from features.video.pending import cut_pending
     from search.uploads import delete_expired_uploads
 
@@ -44,6 +44,7 @@ def catch_up() -> None:
         running.release()
     # Outside the lock, so that pictures do not wait behind a film. New shots queue the next catch-up.
     cut_pending(settings.CBIRD_WORKERS, wait=False)
+    learning.learn_and_suggest(settings.CBIRD_WORKERS)
 
 
 def install_schedules() -> None:

@@ -14,6 +14,8 @@ CLAUSES = {
     "not": "logic.Not",
     "filter": "filter.Filter",
     "keywords": "keywords.Keywords",
+    "text": "text.Text",
+    "words": "words.Words",
     "color_histogram": "color.ColorHistogram",
     "color_amounts": "color.ColorAmounts",
     "color_layout": "color.ColorLayout",

@@ -107,7 +107,7 @@ class SearchState:
 
 def words_clause(words: str) -> dict[str, Any]:
     """What the search box means."""
-    return {"type": "keywords", "text": words}
+    return {"type": "words", "text": words}
 
 
 def search_url(**clause: Any) -> str:

@@ -33,7 +33,7 @@ class Command(LibraryCommand):
         request = _request_in(query) if query else {}
         clauses = [request["query"]] if query else []
         if words:
-            clauses.append({"type": "keywords", "text": " ".join(words)})
+            clauses.append({"type": "words", "text": " ".join(words)})
         if like:
             clauses.append({"type": "similar", "image": base64.b64encode(_read(like)).decode()})
         if not clauses:
