@@ -15,7 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -180,7 +180,13 @@ def _cost(site: GeneratedSite, home: Path, *arguments: str) -> Cost:
     return Cost(seconds, cpu, sum(size for name, size in peaks.items() if name) / 2**20)
 
 
-PARTS = {"book": book, "saved": saved, "rate": rate, "intake": intake, "memory": memory}
+PARTS: dict[str, Callable[[Options], Iterable[Row]]] = {
+    "book": book,
+    "saved": saved,
+    "rate": rate,
+    "intake": intake,
+    "memory": memory,
+}
 
 if __name__ == "__main__":
     main(__doc__, PARTS)

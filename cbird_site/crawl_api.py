@@ -33,7 +33,7 @@ class Paging(Strict):
 
 
 class CrawlPaging(Paging):
-    source = serializers.IntegerField(required=False, min_value=1, max_value=MAX_ID)
+    source = serializers.IntegerField(required=False, min_value=1, max_value=MAX_ID)  # type: ignore[assignment]
 
 
 class EventPaging(Paging):

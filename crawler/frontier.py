@@ -95,12 +95,16 @@ class Frontier:
         )
 
     def next_up(self, under_way: Collection[int], count: int) -> list[Resource]:
-        """Waiting resources of the lowest turn. A turn is finished before the next begins."""
+        """Waiting resources of the lowest turn. A turn is finished before the next begins.
+
+        Only pages do not wait for the pictures before them, so downloads go on while those are catalogued.
+        """
         waiting = self.resources.filter(turn__isnull=False)
         turn = waiting.order_by("turn").values_list("turn", flat=True).first()
         if turn is None:
             return []
-        return list(waiting.filter(turn=turn).exclude(pk__in=under_way).order_by("pk")[:count])
+        last = turn + 1 if turn % 2 and turn < _DECLARED_TURN else turn
+        return list(waiting.filter(turn__lte=last).exclude(pk__in=under_way).order_by("turn", "pk")[:count])
 
     def sift(self, resources: list[Resource]) -> tuple[list[Resource], list[Ending]]:
         """Those to visit, and the endings of those that must not even be requested."""

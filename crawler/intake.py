@@ -17,7 +17,6 @@ from catalog.models.changes import editing
 from catalog.models.keywords import add_keywords
 from catalog.processes import run_apart
 from catalog.records import Record
-from catalog.words.extraction import weighted_keywords
 from crawler.fetching.visits import Kind, Result
 from crawler.history import Ending
 from crawler.models import CrawlRun, Resource, Sighting
@@ -141,7 +140,16 @@ def _arrival(run: CrawlRun, resource: Resource, result: Result) -> Arrival:
     )
 
 
+def load_words() -> None:
+    """WordNet takes seconds to load, so it is loaded only by a crawl that needs it."""
+    from catalog.words.wordnet import wordnet
+
+    wordnet()
+
+
 def _keywords(sightings: list[Sighting]) -> dict[str, float]:
+    from catalog.words.extraction import weighted_keywords
+
     passages = distinct_passages((text, weight) for each in sightings for text, weight in each.passages)
     return dict(list(weighted_keywords(passages).items())[:MAX_KEYWORDS])
 

@@ -17,7 +17,7 @@ from crawler.fetching.process import Fetcher
 from crawler.fetching.visits import Kind, Result, Rules
 from crawler.frontier import Frontier
 from crawler.history import Ending, settle
-from crawler.intake import credit_later_sightings, take_in, unchanged_reason
+from crawler.intake import credit_later_sightings, load_words, take_in, unchanged_reason
 from crawler.locks import source_lock
 from crawler.models import CrawlRun, Event, Limit, Resource, RunState
 from crawler.reading import record_documents
@@ -97,6 +97,8 @@ class _Conductor:
             if not self._run.pages_queued:
                 self._frontier.begin()
         with Fetcher(rules_for(self._run, self._spool)) as fetcher:
+            if self._hand_out(fetcher) and self._run.source.runs.count() == 1:
+                load_words()  # A first run will need them, and has nothing else to do while Scrapy starts.
             while self._hand_out(fetcher):
                 self._record(fetcher.receive(BEAT_SECONDS))
 

@@ -72,7 +72,7 @@ class CrawlRunAdmin(RecordAdmin):
 class OutcomeFilter(admin.SimpleListFilter):
     title, parameter_name = _("outcome"), "outcome"
 
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
         return [(each.value, each.label) for each in Outcome if each.is_listed]
 
     def queryset(self, request: HttpRequest, events: QuerySet[Event]) -> QuerySet[Event]:

@@ -27,7 +27,7 @@ class GuardedResolver:
     def install_on_reactor(self) -> None:
         self._reactor.installNameResolver(GAIResolver(self._reactor, getaddrinfo=self._permitted_answers))
 
-    def _permitted_answers(self, host: str, *arguments: Any, **options: Any) -> list[Any]:
+    def _permitted_answers(self, host: Any, *arguments: Any, **options: Any) -> list[Any]:
         answers = socket.getaddrinfo(host, *arguments, **options)
         permitted = [answer for answer in answers if self._policy.permits(str(answer[4][0]))]
         if permitted:

@@ -1,6 +1,7 @@
 """The fetching process: a Scrapy spider that makes the visits it is sent, for as long as its parent lives."""
 
 import asyncio
+import gc
 import logging
 import os
 import sys
@@ -108,6 +109,7 @@ def main() -> None:
     connection = Connection(int(sys.argv[1]))
     process = AsyncCrawlerProcess({**SETTINGS, "CRAWL_RULES": connection.recv()})
     process.crawl(Excavator, connection=connection, parent_id=int(sys.argv[2]))
+    gc.freeze()  # Spares each collection a walk through all of Scrapy and Twisted.
     process.start(install_signal_handlers=False)
 
 

@@ -122,7 +122,8 @@ def test_a_killed_crawl_resumes_with_nothing_lost_or_doubled(serve, cbird, wait_
     run = CrawlRun.objects.get()
     assert (run.state, run.counts) == (RunState.FINISHED, {Reason.PARSED: 12, Reason.NEW: 12})
     assert Item.objects.count() == Sighting.objects.exclude(original=None).count() == 12
-    assert sorted(site.downloads()) == sorted(site.pages)
+    assert set(site.downloads()) == site.pages.keys()
+    assert {path for path in site.pages if site.downloads().count(path) > 1} <= {"/6.jpg"}, "it was under way"
 
 
 def test_a_picture_that_was_stored_just_before_a_kill_still_counts_as_added(serve, source_for):
