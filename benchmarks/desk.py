@@ -1,10 +1,10 @@
 """The librarian's desk on large libraries.
 
-A library of 1,000 items has records and no files; one of 100,000 is made by copying its rows. Each item has a title,
-a date, three keywords, two collections and a change in its history; all but 70 in 1,000 are published. Each
-list is then requested through Django's test client, from one process for each library, in turns. Times are the medians of
-CPU time. Imports and batch edits run as the background task does, each in a new process, whose peak memory is read
-from the system; flat memory means that ten times the rows take at most a quarter more.
+A library of 1,000 items has records and no files; one of 100,000 is made by copying its rows. Each item has a
+title, a date, three keywords, two collections and a change in its history, and 7 in 100 wait for review. Each
+list is requested through Django's test client, from one process for each library, in turns; times are medians
+of CPU time. Imports and batch edits run through the background task's code, each in a new process whose peak
+memory is read from the system. Flat memory means that ten times the rows take at most a quarter more.
 """
 
 import csv
@@ -14,7 +14,7 @@ import resource
 import shutil
 import statistics
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -37,7 +37,8 @@ VIEWS = {
     "review queue": f"{ITEMS}review/",
     "near-duplicates": f"{ITEMS}duplicates/",
 }
-NOUNS = ["barn", "bridge", "canal", "church", "farm", "forest", "garden", "harbor", "mill", "orchard", "river", "tower", "village"]
+NOUNS = ["barn", "bridge", "canal", "church", "farm", "forest", "garden"]
+NOUNS += ["harbor", "mill", "orchard", "river", "tower", "village"]
 
 
 def _process(home: Path) -> ProcessPoolExecutor:
@@ -137,7 +138,7 @@ def _repeat_block(size: int) -> None:
     for meta in (model._meta for model in apps.get_models(include_auto_created=True)):
         columns = [str(field.column) for field in meta.concrete_fields]
         is_numbered = meta.db_table in ("catalog_item", "catalog_original")
-        if meta.proxy or not (is_numbered or shifted.keys() & columns):
+        if meta.proxy or not (is_numbered or shifted.keys() & columns) or not meta.base_manager.exists():
             continue
         values = number | shifted | {"id": "id + {0}" if is_numbered else "NULL"}
         selected = ", ".join(values.get(column, f'"{column}"') for column in columns)
@@ -274,7 +275,11 @@ def batch_edit(options: Options) -> Iterator[Row]:
     yield _scaling(options, "batch edit of 10,000 items", _edit, {1000: 1000, 10_000: 10_000})
 
 
-PARTS = {"lists": lists, "imports": imports, "batch-edit": batch_edit}
+PARTS: dict[str, Callable[[Options], Iterable[Row]]] = {
+    "lists": lists,
+    "imports": imports,
+    "batch-edit": batch_edit,
+}
 
 if __name__ == "__main__":
     main(__doc__, PARTS)

@@ -2,13 +2,14 @@
 
 from typing import Any
 
+from django.apps import apps
 from django.conf import settings
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import URLPattern
 from django.utils.translation import gettext_lazy as _
-from django_q import admin as queue_admin
+from django_q import admin as queue_admin  # noqa: F401  (it registers the pages that are taken off below)
 
 from catalog.admin.items import ItemAdmin
 from catalog.curation import roles
@@ -22,7 +23,7 @@ admin.site.site_header = admin.site.site_title = settings.CBIRD_NAME
 admin.site.index_title = _("Desk")
 admin.site.enable_nav_sidebar = False
 # The dashboard shows what a librarian needs of the queue. Its own pages would let them run any function.
-admin.site.unregister([queue_admin.Schedule, queue_admin.Success, queue_admin.Failure, queue_admin.OrmQ])
+admin.site.unregister(filter(admin.site.is_registered, apps.get_app_config("django_q").get_models()))
 
 
 @admin.register(Item)

@@ -54,7 +54,5 @@ def retry_failures(request: HttpRequest, failures: QuerySet[Failure]) -> None:
         )
         messages.success(request, message % len(ids))
     if failures.exclude(location__startswith="/").exists():
-        message = _(
-            "The library keeps no copy of an unreadable upload or download. Upload or crawl it again."
-        )
-        messages.warning(request, message)
+        advice = _("The library keeps no copy of an unreadable upload or download. Upload or crawl it again.")
+        messages.warning(request, advice)

@@ -78,7 +78,7 @@ def _revert(request: HttpRequest, pk: int) -> HttpResponse:
 @admin.register(Tombstone)
 class TombstoneAdmin(RecordOfEventsAdmin):
     list_display = ["name", "item_id", "reason", "who", "time"]
-    fields = [*list_display, "sha256"]
+    fields = ["name", "item_id", "reason", "who", "time", "sha256"]
     sortable_by = ["item_id"]
     search_fields = ["name", "reason"]
     actions = ["lift"]

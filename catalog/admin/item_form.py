@@ -79,7 +79,7 @@ class ItemForm(forms.ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.held = read_values([self.instance.pk])[self.instance.pk]
-        self.initial |= {"subject": join_list(self.held.keywords), "seen": json.dumps(asdict(self.held))}
+        self.initial.update(subject=join_list(self.held.keywords), seen=json.dumps(asdict(self.held)))
         self.fields["collections"].choices = collection_choices()  # type: ignore[attr-defined]
         if self.instance.date and "date" in self.fields:
             period = parse_period(self.instance.date)

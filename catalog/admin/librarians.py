@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
-from django.contrib.auth.forms import AdminUserCreationForm
+from django.contrib.auth.forms import AdminUserCreationForm, UserChangeForm
 from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -33,7 +33,7 @@ class NewLibrarianForm(AdminUserCreationForm):
     role = _role_field()
 
 
-class LibrarianForm(auth_admin.UserChangeForm):
+class LibrarianForm(UserChangeForm):
     role = _role_field()
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

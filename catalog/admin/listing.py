@@ -31,7 +31,7 @@ class _IndexOrderList(ChangeList):
         """Break ties in the direction of the sort, which is the order that its index has them in."""
         *columns, last = dict.fromkeys(super().get_ordering(request, queryset))
         if columns and last == "-pk":
-            before = columns[-1]
+            before: Any = columns[-1]
             descending = before.startswith("-") if isinstance(before, str) else before.descending
             last = "-pk" if descending else "pk"
         return [*columns, last]

@@ -72,7 +72,9 @@ def merge(keeper: int, copies: Iterable[int], user: Actor) -> Batch:
         if keeper not in values:
             raise Conflict(_("The item to keep has been deleted in the meantime."))
         own = values.pop(keeper)
-        fields, keywords, collections = {}, {}, {}
+        fields: dict[str, str] = {}
+        keywords: dict[str, float] = {}
+        collections: dict[str, int] = {}
         for copy in reversed(values.values()):
             fields |= {name: text for name, text in copy.fields.items() if text and not own.fields[name]}
             keywords |= copy.keywords

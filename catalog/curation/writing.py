@@ -109,8 +109,10 @@ def _write_keywords(differences: Mapping[int, Difference]) -> None:
         held = ItemKeyword.objects.filter(item__in=differences).values_list("pk", "item", "keyword__text")
         for links in chunked((link for link, pk, text in list(held) if (pk, text) in going), BATCH):
             ItemKeyword.objects.filter(pk__in=links).delete()
-    coming = [
-        (pk, *pair) for pk, each in differences.items() for pair in each.after.get("keywords", {}).items()
+    coming: list[tuple[int, str, float]] = [
+        (pk, text, weight)
+        for pk, each in differences.items()
+        for text, weight in each.after.get("keywords", {}).items()
     ]
     if coming:
         ids = keyword_ids(dict.fromkeys(text for _, text, _ in coming))

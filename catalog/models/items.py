@@ -33,7 +33,7 @@ class CollectionQuerySet(models.QuerySet["Collection"]):
 
     def tree(self, root: int | None = None) -> list[tuple["Collection", int]]:
         """The collections below `root`, or all of them, each after its parent and with its depth."""
-        children = defaultdict(list)
+        children: dict[int | None, list[Collection]] = defaultdict(list)
         for collection in self.exclude(pk=root):
             children[collection.parent_id].append(collection)
         found, waiting = [], [(child, 0) for child in reversed(children[root])]
@@ -156,6 +156,10 @@ class Item(models.Model):
         with editing():
             super().save(*args, **kwargs)
 
+    # This and `still_url` are spelled out: a page asks for hundreds, and `reverse` would be its largest cost.
+    def get_absolute_url(self) -> str:
+        return f"/items/{self.pk}/"
+
     @property
     def version(self) -> int:
         """A number that grows with every change."""
@@ -168,10 +172,6 @@ class Item(models.Model):
     @property
     def rights_url(self) -> str:
         return self.rights if re.fullmatch(r"https?://\S+", self.rights) else ""
-
-    # These two are spelled out: a page of results asks for hundreds, and `reverse` would be its largest cost.
-    def get_absolute_url(self) -> str:
-        return f"/items/{self.pk}/"
 
     def still_url(self, size: str, position: int = 0) -> str:
         """The address changes with the item, so that a browser may keep what it fetched from it."""

@@ -116,7 +116,7 @@ def _claim(entry: Entry, found: Found) -> str:
     return " ".join(hashlib.blake2b(text.encode(), digest_size=8).hexdigest() for text in texts)
 
 
-def _judge_repeat(step: Step, claim: str, first_row: int, first_claim: str) -> None:
+def _judge_repeat(step: Step, claim: str, first_row: Any, first_claim: str) -> None:
     if claim.split()[1] == first_claim.split()[1]:
         return
     if claim.split()[0] == first_claim.split()[0]:

@@ -4,8 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Generic, TypeVar
+
+from more_itertools import ilen
 
 from catalog.models import Item, Source
 from catalog.models.files import name_stem
@@ -41,7 +43,8 @@ def closest(cell: str, by_stem: Mapping[str, Sequence[Named[Thing]]], folder: st
         is_whole = file.name.casefold() == folded[-1]
         if is_whole or name_stem(file.name) == folded[-1]:
             path = _parts(file.location)
-            shared = len(commonprefix([folded[-2::-1], [part.casefold() for part in path[-2::-1]]]))
+            upwards = zip(folded[-2::-1], path[-2::-1], strict=False)
+            shared = ilen(takewhile(lambda pair: pair[0] == pair[1].casefold(), upwards))
             is_beside = bool(folder) and path[:-1] == _parts(folder) + wanted[:-1]
             fits[is_whole, shared, is_beside, file.name == wanted[-1]].add(file.thing)
     return fits[max(fits)] if fits else set()
