@@ -16,4 +16,4 @@ def regions_in(arrays: Arrays) -> Regions:
     return Regions(arrays["vectors"], arrays["neighbours"], arrays["centres"], arrays["textured"])
 
 
-EXTRACTOR = Extractor("regions", 2, describe)
+EXTRACTOR = Extractor("regions", 3, describe)

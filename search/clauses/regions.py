@@ -11,6 +11,7 @@ from rest_framework import serializers
 
 from features.extractors.regions import EXTRACTOR, regions_in
 from features.vision.geometry import WHOLE, Box, Point
+from features.vision.regions.description import as_photographed
 from features.vision.regions.distance import Weights
 from features.vision.regions.feedback import Mark, refine
 from features.vision.regions.label_map import from_png, region_at
@@ -111,6 +112,9 @@ class RegionsClause(ExampleClause):
             for number, point in enumerate(given.get("points", ()))
         ]
         sketched = given.get("sketch", is_sketch(labels, regions))
+        if given.get("sketch", example.item is None and UNPAINTED in labels):
+            # Unless it is called a sketch, a textured part may be cut out of a photograph.
+            regions = as_photographed(regions, ~regions.textured | given.get("sketch", False))
         weights = Weights(**given.get("weights", {}))
         if "setting" not in given.get("weights", {}):
             in_scene = not (sketched or example.box)

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 
 from features.vision.picture import Picture
 from features.vision.regions.color import color_histograms
-from features.vision.regions.description import describe_regions
+from features.vision.regions.description import as_photographed, describe_regions
 from features.vision.regions.distance import COLOR, SHAPE, SIZE, TEXTURE, group
 from features.vision.regions.segmentation import segment
 from features.vision.regions.shape import describe_shape
 from tests.library import sample
-from tests.regions.drawings import BLUE, GREEN, GREY, RED, YELLOW, figure, painted, pattern
+from tests.regions.drawings import BLUE, GREEN, GREY, RED, YELLOW, figure, painted, pattern, regions_of
 
 FIGURES = ["disc", "square", "triangle", "star", "bar"]
 PATTERNS = ["stripes", "dots", "grain"]
@@ -89,3 +89,11 @@ def test_the_histogram_has_four_bins_an_axis_and_shares_a_pixel_among_them():
     expected = np.zeros((2, 4, 4, 4))
     expected[0, 0, 1:3, 1:3], expected[1, 1:3, 1:3, 1:3] = 1 / 4, 1 / 8
     assert counts == pytest.approx(expected.reshape(2, 64))
+
+
+def test_paint_comes_nearer_to_a_shaded_thing_of_its_color():
+    ramp = (np.linspace(0.5, 1.2, 320)[:, None] * RED).astype(np.uint8)
+    flat, shaded = regions_of(painted(RED)), regions_of(painted(ramp))
+    eased = as_photographed(flat, np.ones(1, bool))
+    apart = [np.linalg.norm(each.vectors[0] - shaded.vectors[0].astype(float)) for each in (eased, flat)]
+    assert apart[0] < apart[1]

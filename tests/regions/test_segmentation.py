@@ -19,7 +19,7 @@ from features.vision.regions.gabor import WAVELENGTH, gabor_energies
 from features.vision.regions.label_map import from_png, outline, region_at, to_png
 from features.vision.regions.segmentation import MOST_REGIONS, UNPAINTED, enlarge, segment
 from tests.library import sample
-from tests.regions.drawings import BLUE, GREEN, GREY, RED, SIZE, figure, painted, pattern, regions_of
+from tests.regions.drawings import BLUE, GREEN, GREY, RED, SIZE, figure, painted, pattern, regions_of, sketch
 
 
 def overlap(labels, mask):
@@ -163,3 +163,16 @@ def test_label_map_round_trip_points_and_outlines():
     match = outline(labels, 0)
     assert tuple(vars(match.box).values()) == (0.25, 0.2, 0.5, 0.4)
     assert set(match.polygon) == {(0.275, 0.25), (0.275, 0.55), (0.725, 0.55), (0.725, 0.25)}
+
+
+def test_touching_parts_of_a_sketch_stay_apart():
+    disc, square = figure("disc", (0.4, 0.5), 0.2), figure("square", (0.6, 0.5), 0.2)
+    drawn = sketch((square, BLUE), (disc, RED))
+    arrays = describe(Picture(drawn[..., :3].copy(), drawn[..., 3] > 0))
+    assert arrays["neighbours"].tolist() == [0b10, 0b01]
+    assert overlap(from_png(arrays["labels"]), disc) > 0.9
+
+
+def test_a_faint_fine_grain_makes_a_texture_region():
+    arrays = describe(Picture(painted(GREY, (figure("disc"), pattern("grain", RED)))))
+    assert arrays["textured"].tolist() == [False, True]

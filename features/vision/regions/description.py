@@ -5,7 +5,7 @@ because every index includes it. The setting is an addition: where the region li
 The factors below give the parts of a group a like spread on photographs, and keep them between -1 and 1.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -22,6 +22,8 @@ SIDE = 320
 RIM = 5  # pixels; a filter this near the outline sees the neighbour too
 RIM_WEIGHT = 0.1
 GREY_CHROMA = 6.0  # below this, a pixel has little hue
+MODULATION = slice(BINS**3 + 2, BINS**3 + 9)  # in a vector: the tone but for its hue, near 0 in photographs
+PAINT_MODULATION = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +75,13 @@ def describe_regions(picture: Picture, labels: np.ndarray) -> Regions:
         setting=np.hstack([_place(masks, centres), np.tile(scene, (len(masks), 1))]),
     )
     return Regions(vectors, adjacency_graph(labels), centres.astype(np.float32), texture.is_textured)
+
+
+def as_photographed(regions: Regions, painted: np.ndarray) -> Regions:
+    """Paint is more even than what it stands for, so give the `painted` regions a usual light and shade."""
+    vectors = regions.vectors.copy()
+    vectors[painted, MODULATION] = np.rint(PAINT_MODULATION * vectors[painted, MODULATION])
+    return replace(regions, vectors=vectors)
 
 
 def _membership(mask: np.ndarray) -> np.ndarray:

@@ -38,7 +38,7 @@ def _merge(
     sums: np.ndarray, pairs: np.ndarray, measures: np.ndarray, area: float, least_area: float, most: int
 ) -> np.ndarray:
     owners = np.arange(len(sums))
-    regions, borders = len(sums), len(pairs)
+    borders = len(pairs)
     for i in range(borders):
         measures[i, CONTRAST] = _contrast(sums[pairs[i, 0]], sums[pairs[i, 1]], measures[i], area)
     while borders:
@@ -47,16 +47,24 @@ def _merge(
             small = _weakest(sums, pairs, measures, borders, least_area)
             if small >= 0:
                 weakest = small
-            elif regions <= most:
+            elif _count_bordering(pairs, borders, len(sums)) <= most:
                 break
         kept, absorbed = pairs[weakest, 0], pairs[weakest, 1]
         owners[absorbed] = kept
-        regions -= 1
         borders = _absorb(sums, pairs, measures, borders, kept, absorbed, area)
     for patch in range(len(owners)):
         while owners[patch] != owners[owners[patch]]:
             owners[patch] = owners[owners[patch]]
     return owners
+
+
+@njit(cache=True, nogil=True)
+def _count_bordering(pairs: np.ndarray, borders: int, patches: int) -> int:
+    """What borders on nothing, such as the unpainted patches of a sketch, must not force the rest to merge."""
+    seen = np.zeros(patches, np.int32)
+    for i in range(borders):
+        seen[pairs[i, 0]] = seen[pairs[i, 1]] = 1
+    return seen.sum()
 
 
 @njit(cache=True, nogil=True)

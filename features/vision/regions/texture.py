@@ -33,8 +33,9 @@ class Texture:
 
     @property
     def is_textured(self) -> np.ndarray:
-        strongest_orientation = self.fourier @ [1, 2, 1]
-        return strongest_orientation.mean(axis=1) > np.log(TEXTURED_ENERGY + NOISE)
+        """A fine grain shows at the first scale alone. The last alone would take an outline for a texture."""
+        strongest = self.fourier @ [1, 2, 1]
+        return np.maximum(strongest[:, 0], strongest.mean(axis=1)) > np.log(TEXTURED_ENERGY + NOISE)
 
 
 def describe_texture(luminance: np.ndarray, members: np.ndarray) -> Texture:

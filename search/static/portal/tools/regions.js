@@ -51,6 +51,7 @@ export function setUp(form, clause) {
     const loaded = await LabelMap.load(mapUrl(example));
     if (example !== shown) return;
     map = loaded;
+    frame.style.setProperty("--ratio", map.width / map.height);
     list.replaceChildren(...map.regions.map(checkbox));
     for (const point of points) picked.add(map.at(point));
     show();
