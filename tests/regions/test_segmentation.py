@@ -176,3 +176,10 @@ def test_touching_parts_of_a_sketch_stay_apart():
 def test_a_faint_fine_grain_makes_a_texture_region():
     arrays = describe(Picture(painted(GREY, (figure("disc"), pattern("grain", RED)))))
     assert arrays["textured"].tolist() == [False, True]
+
+
+@pytest.mark.parametrize("radius", [0.04, 0.1, 0.2, 0.4])
+@pytest.mark.parametrize("name", ["disc", "star", "bar"])
+def test_the_rim_of_a_painted_figure_is_no_region(name, radius):
+    mask = figure(name, radius=radius, angle=20)
+    assert segment(Picture(painted((255, 255, 255), (mask, BLUE)), mask)).max() == 0

@@ -3,9 +3,20 @@
 import cv2
 import numpy as np
 from numba import njit
+from scipy.ndimage import distance_transform_edt
+
+from features.vision.picture import Picture
 
 BINS = 4  # section 2
 CHROMA_KNEE = 30.0  # most real colors are dull, so the chroma axes are stretched below this
+
+
+def spread_paint(picture: Picture) -> np.ndarray:
+    """The pixels, with the opaque ones continued outward, so that no edge shows against the flattened ground."""
+    core = cv2.erode(picture.visible.astype(np.uint8), np.ones((3, 3), np.uint8)) > 0  # the rim is a blend
+    if core.all() or not core.any():
+        return picture.rgb
+    return picture.rgb[tuple(distance_transform_edt(~core, return_distances=False, return_indices=True))]
 
 
 def to_lab(rgb: np.ndarray) -> np.ndarray:

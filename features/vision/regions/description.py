@@ -12,7 +12,7 @@ import numpy as np
 
 from features.vision.picture import Picture
 from features.vision.regions.adjacency import adjacency_graph
-from features.vision.regions.color import BINS, color_histograms, to_lab
+from features.vision.regions.color import BINS, color_histograms, spread_paint, to_lab
 from features.vision.regions.distance import DIMENSIONS, quantize
 from features.vision.regions.segmentation import enlarge
 from features.vision.regions.shape import describe_shape
@@ -57,7 +57,7 @@ def describe_regions(picture: Picture, labels: np.ndarray) -> Regions:
     if not len(masks):
         return NO_REGIONS
     picture = picture.within(SIDE)
-    lab = to_lab(picture.rgb)
+    lab = to_lab(spread_paint(picture))
     pixels = enlarge(labels, picture.width, picture.height)
     members = np.stack([_membership(pixels == region) for region in range(len(masks))])
     texture = describe_texture(lab[0], members)

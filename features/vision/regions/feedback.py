@@ -13,6 +13,7 @@ from features.vision.regions.distance import GROUPS, LEVELS, group, normalized
 from features.vision.regions.query import Query, matching_regions
 
 REPULSION = 1.5
+EMPHASIS = 3.0
 FIRST_QUERY = 0.5  # the query counts as this many liked results
 USUAL_SPREAD = 0.7 * LEVELS  # of one group, among regions that are alike
 
@@ -27,9 +28,9 @@ class Mark:
     shape: int = 0
 
     def verdicts(self) -> list[int]:
-        """One for each group. Size and setting follow when most of the others agree."""
+        """One for each group. Size goes with shape; failing that it goes, like the setting, with the majority."""
         overall = int((self.color + self.texture + self.shape) / 2)
-        return [self.color, self.texture, self.shape, overall, overall]
+        return [self.color, self.texture, self.shape, self.shape or overall, overall]
 
 
 def refine(query: Query, marks: Sequence[Mark]) -> Query:
@@ -49,7 +50,7 @@ def refine(query: Query, marks: Sequence[Mark]) -> Query:
         vectors[:, features] = centre + REPULSION * away
         # A group counts for more the more often it is judged, and the better the liked regions agree on it.
         spread = np.linalg.norm(liked - centre, axis=2).mean(axis=0)
-        factors[:, number] *= 1 + np.abs(verdict).mean() * USUAL_SPREAD / (USUAL_SPREAD + spread)
+        factors[:, number] *= 1 + EMPHASIS * np.abs(verdict).mean() * USUAL_SPREAD / (USUAL_SPREAD + spread)
     return replace(
         query, vectors=np.rint(vectors.clip(-LEVELS, LEVELS)).astype(np.int8), factors=normalized(factors)
     )

@@ -6,7 +6,7 @@ import numpy as np
 from features.vision.picture import Picture
 from features.vision.regions.adjacency import find_borders
 from features.vision.regions.clustering import adaptive_k_means, sum_by_label
-from features.vision.regions.color import color_histograms, to_lab
+from features.vision.regions.color import color_histograms, spread_paint, to_lab
 from features.vision.regions.diffusion import color_gradient, diffusivity, scale_levels, texture_gradient
 from features.vision.regions.gabor import NOISE, gabor_energies
 from features.vision.regions.merging import merge
@@ -32,7 +32,7 @@ def segment(picture: Picture) -> np.ndarray:
     """
     picture = picture.within(SIDE)
     painted = np.ones((picture.height, picture.width), bool) if picture.mask is None else picture.mask
-    lab = to_lab(picture.rgb)
+    lab = to_lab(spread_paint(picture))
     energies = gabor_energies(lab[0], (picture.width // 2 + 1, picture.height // 2 + 1))
     relative = energies / (energies.max(axis=(1, 2), keepdims=True) + 8 * NOISE)
 
