@@ -13,7 +13,7 @@ import re
 import shutil
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -187,7 +187,7 @@ def tiles(options: Options) -> Iterator[Row]:
     yield Row("Making the scan's pyramid, once, in the background", "", "", f"{seconds:.1f} s")
 
 
-PARTS = {"harvesting": harvesting, "tiles": tiles}
+PARTS: dict[str, Callable[[Options], Iterable[Row]]] = {"harvesting": harvesting, "tiles": tiles}
 
 if __name__ == "__main__":
     main(__doc__, PARTS)

@@ -17,7 +17,7 @@ from catalog.models.audits import Audit
 @admin.register(Audit)
 class AuditAdmin(admin.ModelAdmin):
     list_display = ["time", "is_sound", "originals", "repaired", "remaining"]
-    fields = readonly_fields = ["time", "originals", "repaired", "remaining", "report"]
+    readonly_fields = ["time", "originals", "repaired", "remaining", "report"]
 
     @admin.display(boolean=True, description=gettext_lazy("sound"))
     def is_sound(self, audit: Audit) -> bool:

@@ -134,7 +134,7 @@ class Repository:
 
     def _add_entries(self, answer: Element, entries: Sequence[FeedEntry]) -> None:
         ids, headers_only = [entry.item_id for entry in entries], answer.tag == "ListIdentifiers"
-        sets = defaultdict(list)
+        sets: dict[int, list[int]] = defaultdict(list)
         for item_id, collection in FeedEntry.objects.filter(item_id__in=ids).values_list(
             "item_id", "collection"
         ):
