@@ -20,4 +20,4 @@ def describe(picture: Picture) -> Arrays:
     }
 
 
-EXTRACTOR = Extractor("objects", 1, describe)
+EXTRACTOR = Extractor("objects", 2, describe)

@@ -11,7 +11,7 @@ from features.vision.objects.holdings import Holdings
 from features.vision.objects.inverted_file import Neighbours
 from features.vision.objects.keypoints import Keypoints, unpack_frames
 from features.vision.objects.miniature import Shading, extent_of
-from features.vision.objects.sighting import inside, plausible, project
+from features.vision.objects.sighting import distortion, inside, plausible, project
 from features.vision.objects.verification import (
     MOST_WEIGHT,
     consensus,
@@ -26,7 +26,10 @@ PROMISING = 0.4  # evidence that is worth another round of guided matching
 ROUNDS = 3
 ANOTHER = 0.12  # the support that a further occurrence needs, as a share of the first one's
 LEAST_EVIDENCE, CHANCE_EVIDENCE = 1.0, 1.2
-WELL_SPREAD, USUAL_WEIGHT, USUAL_AGREEMENT = 0.65, 0.1, 0.3
+WELL_SPREAD = 0.65  # the side of the matches' patch, in that of all the keypoints that ask
+LOOSE_WEIGHT, USUAL_WEIGHT = 0.06, 0.1  # mean weights of the matches
+USUAL_AGREEMENT = 0.3
+FEW_MATCHES = 40
 HOPEFUL = 0.7  # a strength that is not counted as a failure
 DOUBTFUL = 0.25  # the least strength that is reported
 
@@ -38,6 +41,10 @@ class Question:
     keypoints: Keypoints
     outline: np.ndarray
     shading: Shading
+
+    @cached_property
+    def middle(self) -> np.ndarray:
+        return self.outline.mean(axis=0)
 
     @cached_property
     def spread(self) -> float:
@@ -145,13 +152,26 @@ class Candidates:
             spread(pairs[:, :2], weights) / question.spread, spread(pairs[:, 2:4], weights) / extent.prod()
         )
         strength = found / question.enough * min(covered**0.5 / WELL_SPREAD, 1)
-        strength *= max(weights.sum() / len(weights) / USUAL_WEIGHT, 1) ** 0.7
+        closeness = weights.sum() / len(weights)
+        strength *= max(closeness / USUAL_WEIGHT, 1) ** 0.7 * min(closeness / LOOSE_WEIGHT, 1)
         if strength < DOUBTFUL or not plausible(homography, question.outline):
             return None
         agreement = question.shading.agreement(homography, stored["miniature"][0], extent)
+        # A skewed fit can explain a few matches of any two pictures.
+        strength *= math.exp(-distortion(homography, question.middle) * (FEW_MATCHES / len(pairs)) ** 2)
         if agreement is not None:
-            strength *= math.exp(1.2 * (agreement - USUAL_AGREEMENT))
+            strength *= _backing(agreement, closeness)
         return Alignment(picture, homography, pairs, agreement, float(strength))
+
+
+def _backing(agreement: float, closeness: float) -> float:
+    """What the agreement of the shading does to the strength of matches with this mean weight.
+
+    Smooth shading, as of glare, agrees by chance, so it cannot make up for loose matches. Close matches promise
+    close agreement: without it they are mere corners and dots, as in any drawing.
+    """
+    credit = min(agreement, 6 * closeness) - max(USUAL_AGREEMENT, 3 * closeness)
+    return math.exp(1.2 * credit - 3 * max(3 * closeness - agreement, 0))
 
 
 def _weights(found: Neighbours) -> np.ndarray:

@@ -11,7 +11,7 @@ import numpy as np
 from features.vision.objects.alignment import Candidates, Question
 from features.vision.objects.holdings import Holdings
 from features.vision.objects.keypoints import Keypoints, describe, mirrored
-from features.vision.objects.miniature import Shading, extent_of, fingerprint, miniature
+from features.vision.objects.miniature import Shading, agreement_of_wholes, extent_of, fingerprint, miniature
 from features.vision.objects.retrieval import FEWEST_KEYPOINTS
 from features.vision.objects.sighting import Sighting, project
 from features.vision.objects.vocabulary import vocabulary
@@ -41,7 +41,7 @@ def find_copies(holdings: Holdings, example: Picture) -> list[Sighting]:
         )
         for picture, homography, agreement in (
             *_by_keypoints(holdings, question),
-            *_by_fingerprint(holdings, question, view),
+            *_by_fingerprint(holdings, view),
         ):
             shared = _shared(homography, extent, extent_of(*holdings.arrays(picture)["original"][0]))
             # Of two copies, the one with less added or cut away comes first.
@@ -72,19 +72,16 @@ def _needed_agreement(corners: np.ndarray) -> float:
     return UNAIDED_AGREEMENT if is_rectangle else np.inf
 
 
-def _by_fingerprint(
-    holdings: Holdings, question: Question, view: Picture
-) -> Iterator[tuple[int, np.ndarray, float]]:
+def _by_fingerprint(holdings: Holdings, view: Picture) -> Iterator[tuple[int, np.ndarray, float]]:
     """Whole copies, which need no keypoints: a smooth or tiny picture has none, and a pattern's are all alike."""
-    apart = np.bitwise_count(holdings.fingerprints ^ fingerprint(miniature(view)))
+    small = miniature(view)
+    apart = np.bitwise_count(holdings.fingerprints ^ fingerprint(small))
     near = np.flatnonzero((apart <= SAME_PRINT) & holdings.allowed)
     for picture in near[np.argsort(apart[near], kind="stable")[:MOST_PRINTS]].tolist():
         stored = holdings.arrays(picture)
-        extent = extent_of(*stored["original"][0])
-        homography = np.diag([*(extent / extent_of(view.width, view.height)), 1])
-        agreement = question.shading.agreement(homography, stored["miniature"][0], extent) or 0
-        if agreement >= UNAIDED_AGREEMENT:
-            yield picture, homography, agreement
+        if (agreement := agreement_of_wholes(small, stored["miniature"][0])) >= UNAIDED_AGREEMENT:
+            stretch = extent_of(*stored["original"][0]) / extent_of(view.width, view.height)
+            yield picture, np.diag([*stretch, 1]), agreement
 
 
 def _shared(homography: np.ndarray, ours: np.ndarray, theirs: np.ndarray) -> float:

@@ -10,7 +10,7 @@ from features.vision.objects.vocabulary import HALF_WORDS, WORDS, cosine, vocabu
 
 KEYPOINT_BITS = 10  # a posting is a picture's number, then its keypoint's
 # Postings read for each asking keypoint: a few more once the library has outgrown this many keypoints.
-POSTINGS_READ, SMALL_LIBRARY, GROWTH = 1000, 500_000, 0.2
+POSTINGS_READ, SMALL_LIBRARY, GROWTH = 1000, 500_000, 0.3
 NEAREST_HALVES = 24
 NEIGHBOURS = 24
 # A neighbour counts by how far it beats the keypoint's NEIGHBOURS-th best, kept within these cosines.

@@ -13,7 +13,8 @@ from features.vision.objects.verification import grid_cells
 from features.vision.objects.vocabulary import asking_signatures, stored_signatures, vocabulary
 from features.vision.picture import Picture
 
-MOST_KEYPOINTS = 960
+MOST_STORED = 840  # at 28 bytes each with their postings, a picture stays under 40 KB
+MOST_BLOBS_ASKING = 960
 MOST_ASKING = 1200
 DETECTION_AREA = 500_000  # pixels: every picture is resampled towards this
 MOST_ENLARGEMENT = 2.5
@@ -49,7 +50,7 @@ def describe(picture: Picture, rivals: bool = False) -> tuple[np.ndarray, np.nda
         # What lies around a cut-out is unknown; a middling grey is the least wrong guess.
         grey[~mask] = 110
     pyramid = gaussian_pyramid(grey)
-    blobs = find_blobs(pyramid, mask, MOST_KEYPOINTS)
+    blobs = find_blobs(pyramid, mask, MOST_BLOBS_ASKING if rivals else MOST_STORED)
     if not len(blobs.x):
         return np.empty((0, 4), np.float32), np.empty((0, 128), np.float32)
     kept, angle = orientations(pyramid, blobs, rivals)

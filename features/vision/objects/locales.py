@@ -8,7 +8,7 @@ from features.vision.objects.envelopes import grow_envelopes
 from features.vision.objects.tiles import BLUE, MASS, RED, SQUARES, TILE, X, Y, tile_lists
 from features.vision.picture import Picture
 
-MOST_LOCALES = 200
+MOST_LOCALES = 144
 TILE_DEPTH = 3  # locales that are remembered for one tile
 NO_LOCALE = 255
 

@@ -23,6 +23,11 @@ def fingerprint(small: np.ndarray) -> np.uint64:
     return np.packbits(lowest > 4).view(np.uint64)[0]
 
 
+def agreement_of_wholes(one: np.ndarray, other: np.ndarray) -> float:
+    """`Shading.agreement`, for two miniatures that lie on one another."""
+    return _correlation(cv2.merge([one, np.full_like(one, 255)]), other)[0]
+
+
 class Shading:
     """The grey levels of a picture's visible part. `extent` is the picture's size, in its longer side."""
 

@@ -22,6 +22,7 @@ SAMPLES = 96
 MODEL_CONTRAST = 70  # twice a scene's, so that the model's edges are likely to be found there
 LEVELS_AN_OCTAVE = 3
 FEWEST_EDGES, MOST_EDGES = 20, 240
+INNER = 0.82
 PADDING = 2 * CELL
 DETAILED = 500  # edges, at 320 pixels a side
 
@@ -36,6 +37,15 @@ class Level:
     # The R-table: the points in order of direction, and where each direction starts.
     r_table: np.ndarray
     r_starts: np.ndarray
+
+    @cached_property
+    def inner(self) -> np.ndarray:
+        """Which points lie well inside the others. Things of one outline, such as books, differ only there."""
+        places = np.ascontiguousarray(self.points[:, :2])
+        hull = cv2.convexHull(places)[:, 0]
+        middle = (hull.min(axis=0) + hull.max(axis=0)) / 2
+        shrunk = middle + INNER * (hull - middle)
+        return np.array([cv2.pointPolygonTest(shrunk, place, False) > 0 for place in places.tolist()])
 
 
 class Model:

@@ -1,4 +1,4 @@
-"""What the three-step method keeps of a picture: its locales and its edge map, in at most 14.5 KB."""
+"""What the three-step method keeps of a picture: its locales and its edge map, in at most 14 KB."""
 
 import math
 from dataclasses import dataclass

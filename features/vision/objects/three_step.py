@@ -10,7 +10,7 @@ from features.vision.objects.hypothesis import GAIN, SHARE, SMALLEST, color_shar
 from features.vision.objects.model import MOST_EDGES, Model
 from features.vision.objects.scene import Scene
 from features.vision.objects.shape import aligned, peaks
-from features.vision.objects.sighting import Sighting, local_similarity
+from features.vision.objects.sighting import Sighting, distortion, local_similarity
 from features.vision.objects.texture import texture_histograms, texture_support
 
 COLORS_IN_PLACE = 0.45
@@ -18,6 +18,8 @@ TEXTURE_SUPPORT = 0.45  # the paper's 50%, less a little for occlusion
 VOTES = 0.35  # of the R-table's edges, above the accumulate array's mean
 VERIFIED, PERFECT = 0.16, 0.55  # shape above chance, times colors in place
 PATIENCE = 24  # pictures in a row without the object, after which the less likely ones are left
+FEWEST_INNER = 16
+HEAD_ON = 0.04  # the distortion beyond which edges cannot be expected to meet
 ATTEMPTS = 4  # hypotheses of a picture that may fail
 # The hypothesis is seldom exact, so the vote is taken for these changes of scale and rotation too.
 _NEAR = np.exp(np.add.outer([-0.09, 0, 0.09], 1j * np.radians([-16, -8, 0, 8, 16]))).ravel()
@@ -85,12 +87,16 @@ def confirmed(model: Model, scene: Scene, doubtful: Sighting) -> Sighting | None
 
 
 def contradicted(model: Model, scene: Scene, sighting: Sighting) -> bool:
-    """Whether a scene shows other colors than the model's there, as it does for a look-alike of the same shape."""
-    return (
-        scene.shows_colors
-        and not model.is_grey
-        and color_share(model, scene, pose_of(model, scene, sighting)) < COLORS_IN_PLACE
-    )
+    """Whether a scene shows other colors or other markings there, as it does for a look-alike of the same shape."""
+    if not scene.shows_colors:
+        return False
+    pose = pose_of(model, scene, sighting)
+    if not model.is_grey and color_share(model, scene, pose) < COLORS_IN_PLACE:
+        return True
+    if distortion(sighting.homography, model.extent / 2) > HEAD_ON:
+        return False
+    pose, _ = _slid(model, scene, pose)
+    return _shape_above_chance(model, scene, pose)[1] < VERIFIED
 
 
 def pose_of(model: Model, scene: Scene, sighting: Sighting) -> np.ndarray:
@@ -120,16 +126,40 @@ def try_hypothesis(model: Model, scene: Scene, hypothesis: np.ndarray) -> Trial:
 
 def _fitted(model: Model, scene: Scene, pose: np.ndarray) -> tuple[np.ndarray, float]:
     """The nearby pose at which the edges meet best, and how far shape and colors there exceed chance."""
-    for most, slacks in ((MOST_EDGES // 2, _COARSE), (MOST_EDGES, _FINE)):
-        pose, met = aligned(scene.edges, model.level(math.hypot(*pose[2:4])).points[:most], pose, slacks)
+    pose, met = _slid(model, scene, pose)
     if not len(met) or math.hypot(*pose[2:4]) < 0.8 * SMALLEST:
         return pose, 0.0
-    share, luck = met.clip(0).mean(), 1.5 / math.sqrt(len(met))
-    if share - luck < VERIFIED:
+    if met.clip(0).mean() - _luck(met) < VERIFIED:
         return pose, 0.0
-    # Clutter and stripes meet any edges. How many, shows when the model is put a little aside.
-    chance = np.mean([edges_met(model, scene, pose + aside)[1].mean() for aside in _ASIDE])
-    return pose, float((share - chance) / (1.001 - chance) - luck) * color_share(model, scene, pose)
+    whole, inner = _shape_above_chance(model, scene, pose)
+    return pose, min(whole - _luck(met), inner) * color_share(model, scene, pose)
+
+
+def _slid(model: Model, scene: Scene, pose: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    for most, slacks in ((MOST_EDGES // 2, _COARSE), (MOST_EDGES, _FINE)):
+        pose, met = aligned(scene.edges, model.level(math.hypot(*pose[2:4])).points[:most], pose, slacks)
+    return pose, met
+
+
+def _luck(met: np.ndarray) -> float:
+    return 1.5 / math.sqrt(len(met))
+
+
+def _shape_above_chance(model: Model, scene: Scene, pose: np.ndarray) -> tuple[float, float]:
+    """For all the model's edges, and for its inner ones: 1 if it has too few of those to tell.
+
+    Clutter and stripes meet any edges. How many, shows when the model is put a little aside.
+    """
+    met = edges_met(model, scene, pose)[1]
+    chance = np.mean([edges_met(model, scene, pose + aside)[1] for aside in _ASIDE], axis=0)
+
+    def above(chosen: np.ndarray | slice) -> float:
+        return float((met[chosen].mean() - chance[chosen].mean()) / (1.001 - chance[chosen].mean()))
+
+    if len(met) < FEWEST_INNER:
+        return 0.0, 1.0
+    inner = model.level(math.hypot(*pose[2:4])).inner
+    return above(slice(None)), above(inner) if inner.sum() >= FEWEST_INNER else 1.0
 
 
 def _sighting(model: Model, scene: Scene, picture: int, pose: np.ndarray, fit: float) -> Sighting:
