@@ -36,7 +36,7 @@ def test_a_librarian_adds_a_source_and_watches_it_run(page, client, serve, setti
     worker = threading.Thread(target=lambda: (tasks.conduct_next(), connection.close()))
     worker.start()
     try:
-        expect(panel).to_contain_text("2 of the 3 URLs", timeout=120_000)
+        expect(panel).to_contain_text("2 of 3 found", timeout=120_000)
         assert Axe().run(page, options={"preload": False}).response["violations"] == []
     finally:
         go_on.set()
