@@ -22,7 +22,7 @@ from cbird_site.preservation.findings import Finding
 from cbird_site.preservation.rows import in_batches
 from cbird_site.preservation.strays import names_under
 from cbird_site.work import Progress
-from features.extractors import Arrays, Extractor, all_extractors
+from features.extractors import Arrays, Extractor, all_extractors, indexed_extractors
 from features.models import Attempt, Feature
 from features.pending import pending_stills
 from features.video.pending import pending_videos
@@ -33,7 +33,7 @@ from search.indexes.upkeep import fetch_indexes
 
 # How long to watch for a sign that some process is working off what is pending.
 WATCHING_SECONDS = 3
-WORK_LOCKS = ("catch-up", "cutting", "indexes")
+WORK_LOCKS = ("catch-up", "cutting", "learning", "indexes")
 
 
 def writer_lock() -> FileLock:
@@ -43,7 +43,7 @@ def writer_lock() -> FileLock:
 
 def check_indexes(progress: Progress) -> Iterator[Finding]:
     fetch_indexes()
-    extractors = all_extractors()
+    extractors = indexed_extractors()
     for done, extractor in enumerate(extractors, start=1):
         with writer_lock():
             chain, folders = read_chain(extractor), list(folder_of(extractor).glob("*"))
@@ -71,12 +71,11 @@ def check_backlog() -> Iterator[Finding]:
 
 def _backlog() -> Iterator[Finding]:
     fetch_indexes()
-    extractors = all_extractors()
     if count := pending_videos().count():
         yield Finding("videos", f"{count:,} not yet cut into shots", lambda: None)
-    if count := pending_stills(extractors).count():
+    if count := pending_stills(all_extractors()).count():
         yield Finding("features", f"they are missing for {count:,} of the stills", lambda: None)
-    for extractor in extractors:
+    for extractor in indexed_extractors():
         chain = read_chain(extractor)
         if count := _features(extractor).filter(pk__gt=chain[-1].last if chain else 0).count():
             yield Finding(f"the {extractor.name} index", f"it lacks {count:,} of the stills", lambda: None)

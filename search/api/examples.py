@@ -18,6 +18,7 @@ _CLAUSE_FIELDS: dict[str, dict[str, Any]] = {
     "texture": {"grid": 1, "cells": [{"row": 0, "column": 0, "density": 0.3, "orientation": 90}]},
     "object": {"item": 1, "box": [0.25, 0.25, 0.5, 0.5]},
     "regions": {"item": 1, "points": [[0.5, 0.5]], "weights": {"color": 1, "texture": 1, "shape": 0}},
+    "words": {"text": "boats at dusk"},
     "text": {"text": "a dog asleep on a sofa"},
 }
 
