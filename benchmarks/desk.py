@@ -3,8 +3,9 @@
 A library of 1,000 items has records and no files; one of 100,000 is made by copying its rows. Each item has a
 title, a date, three keywords, two collections and a change in its history, and 7 in 100 wait for review. Each
 list is requested through Django's test client, from one process for each library, in turns; times are medians
-of CPU time. Imports and batch edits run through the background task's code, each in a new process whose peak
-memory is read from the system. Flat memory means that ten times the rows take at most a quarter more.
+of CPU time. The lists of videos, crawls, batches and tombstones are empty. Imports and batch edits run through
+the background task's code, each in a new process whose peak memory is read from the system. Flat memory means
+that ten times the rows take at most a quarter more.
 """
 
 import csv

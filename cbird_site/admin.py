@@ -14,7 +14,7 @@ from django_q import admin as queue_admin  # noqa: F401  (it registers the pages
 from catalog.admin.items import ItemAdmin
 from catalog.curation import roles
 from catalog.models import Item
-from cbird_site.desk import dashboard, duplicates, results
+from cbird_site.desk import dashboard, duplicates, results, suggestions
 from search.engine import parse_query, search
 from search.errors import BadQuery
 from search.selection import among
@@ -34,6 +34,7 @@ class SearchedItemAdmin(ItemAdmin):
         return [
             self.own_page("results/", results.choose, "results", roles.VIEW),
             self.own_page("duplicates/", duplicates.compare, "duplicates", roles.VIEW),
+            self.own_page("suggestions/", suggestions.review, "suggestions", roles.VIEW),
             self.own_page("retry/", dashboard.retry, "retry", roles.ADD),
             *super().get_urls(),
         ]

@@ -23,7 +23,7 @@ def page_of_collection(items: ItemQuerySet, collection: Collection) -> ItemQuery
     members = Membership.objects.filter(collection__in=collection.family())
     if isinstance(bounded_count(members, LARGE_COLLECTION), AtLeast):
         return items.filter(Exists(members.filter(item=OuterRef("pk"))))
-    return items.in_collection(collection)
+    return items.filter(pk__in=members.values("item"))
 
 
 class CollectionFilter(admin.SimpleListFilter):

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
-from django.contrib.auth.forms import AdminUserCreationForm, UserChangeForm
+from django.contrib.auth.forms import UserChangeForm, UserCreationForm
 from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -29,7 +29,7 @@ def _role_of(user: User) -> str:
     return next((role for role in reversed(roles.ROLES) if role in held), "")
 
 
-class NewLibrarianForm(AdminUserCreationForm):
+class NewLibrarianForm(UserCreationForm):
     role = _role_field()
 
 

@@ -25,7 +25,7 @@ def assert_accessible(page):
     assert page.errors == []
     found = [(each["id"], each["nodes"][0]["target"]) for each in Axe().run(page).response["violations"]]
     page.evaluate("0")
-    page.errors.clear()  # axe measures some text with inline styles, which the policy reports
+    page.errors.clear()  # axe copies imported style sheets inline, which the policy reports
     assert found == [], page.url
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"], page.url
 
