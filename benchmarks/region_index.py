@@ -33,7 +33,9 @@ def _compare(
     tree = RegionTree(Pages.build(vectors, KEPT[name]), vectors, owners)
     allowed = np.ones(owners[-1] + 1, bool)
     # Sums of products of int8 values are exact in float32.
-    parts = {number: vectors[:, group(number)].astype(np.float32) for number in np.flatnonzero(factors)}
+    parts = {
+        number: vectors[:, group(number)].astype(np.float32) for number in np.flatnonzero(factors).tolist()
+    }
     lengths = {number: np.einsum("ij,ij->i", part, part) for number, part in parts.items()}
 
     def by_numpy(vector: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Pictures with regions like those that the searcher points at or paints."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,9 @@ from search.errors import BadQuery
 from search.hits import Hits
 from search.indexes.region_search import search_regions
 from search.indexes.region_trees import INDEXES
+from search.learned.blending import blended
+from search.learned.indexes import PARTS
+from search.learned.regions import learned_share, like_regions
 from search.library import Scope
 
 MAX_POINTS = 64
@@ -95,7 +98,7 @@ class RegionsClause(ExampleClause):
         "By default it is if it has transparent parts, or no texture at all.",
     )
 
-    indexes = tuple(INDEXES.values())
+    indexes = (*INDEXES.values(), PARTS.index)
     controls = "portal/regions/verdicts.html"
 
     def score(self, scope: Scope) -> Hits:
@@ -123,8 +126,9 @@ class RegionsClause(ExampleClause):
         marks = [
             _mark(scope, mark, f"feedback.{number}") for number, mark in enumerate(given.get("feedback", ()))
         ]
-        # Inside another clause, a poor match here may still be part of the best answer.
-        return search_regions(scope, refine(query, marks), complete=self.path != "query")
+        plain = partial(search_regions, query=refine(query, marks))
+        learned = partial(like_regions, example, labels, given.get("points", ()), given.get("feedback", ()))
+        return blended(scope, learned, plain, 0 if sketched else learned_share(weights))
 
     @cached_property
     def qualities(self) -> list[tuple[str, str, str, str]]:

@@ -14,9 +14,9 @@ from search.indexes import region_trees
 from search.indexes.region_trees import SHORTLIST
 from search.indexes.segment import Segment
 from search.library import Scope
+from search.measuring import allowed_positions, described_items, sample_positions
 
 SEARCHED_PARTS = 4  # the largest parts of a complex query are searched for; all are then put together
-SAMPLE = 400  # pictures that scores are calibrated against
 TYPICAL_DISTANCE = 0.7
 
 
@@ -29,22 +29,29 @@ class _Found:
     horizon: float
 
 
-def search_regions(scope: Scope, query: Query, complete: bool) -> Hits:
-    """Score the allowed stills. Unless `complete`, a large library gives only its best ones, by its trees."""
+def search_regions(scope: Scope, query: Query) -> Hits:
+    """Score the allowed stills. If the scope permits a shortlist, a large library's trees give only the best."""
     table = scope.table(EXTRACTOR)
     if not table.segments:
         return Hits(np.empty(0, np.int64), np.empty(0))
+    starts = np.cumsum([0, *map(len, table.segments)])
+    allowed = np.split(allowed_positions(scope, EXTRACTOR), starts[1:-1])
     found = [
-        _search(segment, scope.allows_stills(segment.stills), query, complete) for segment in table.segments
+        _search(segment, wanted, query, complete=scope.shortlist is None)
+        for segment, wanted in zip(table.segments, allowed, strict=True)
     ]
     stills = np.concatenate([each.stills for each in found])
     distances = np.concatenate([each.distances for each in found])
-    kept = np.isfinite(distances) & (distances <= min(each.horizon for each in found))
+    horizon = min(each.horizon for each in found)
+    kept = np.isfinite(distances) & (distances <= horizon)
     stills, distances = stills[kept], distances[kept]
 
-    step = len(table.stills) // SAMPLE + 1
-    population = table.scan(
-        lambda segment: _distances(segment, query, np.flatnonzero(scope.sees_stills(segment.stills))[::step])
+    sample = sample_positions(scope.whole, EXTRACTOR)
+    population = np.concatenate(
+        [
+            _distances(segment, query, sample[(start <= sample) & (sample < start + len(segment))] - start)
+            for segment, start in zip(table.segments, starts, strict=False)
+        ]
     )
     scores = calibrate(distances, population[np.isfinite(population)], TYPICAL_DISTANCE)
 
@@ -53,7 +60,8 @@ def search_regions(scope: Scope, query: Query, complete: bool) -> Hits:
         labels = from_png(arrays["labels"])
         return [outline(labels, region) for region in best_first(query, regions_in(arrays))]
 
-    return Hits.of_stills(scope, stills, scores, locate)
+    hits = Hits.of_stills(scope, stills, scores, locate)
+    return hits if horizon == np.inf else hits.out_of(described_items(scope, EXTRACTOR))
 
 
 def _search(segment: Segment, allowed: np.ndarray, query: Query, complete: bool) -> _Found:

@@ -216,13 +216,17 @@ def test_the_trees_give_the_first_results_of_the_scan(library, monkeypatch):
     ids = [library.add(crop.copy()).pk for crop in crops]
     library.index()
     monkeypatch.setattr(region_search, "SHORTLIST", 5)
+    asked_trees, tree_of = [], region_trees.tree_of
+    monkeypatch.setattr(region_trees, "tree_of", lambda *given: asked_trees.append(1) or tree_of(*given))
     for item in ids[::3]:
         for points in ([MIDDLE], [(0.1, 0.1), (0.9, 0.9), MIDDLE], []):
             query = {"type": "regions", "item": item, "points": points}
-            by_tree = library.ids(query)
+            by_tree = library.ids(query, limit=50)
             with monkeypatch.context() as patch:
                 patch.setattr(region_trees, "TREE_REGIONS", 10**9)
                 by_scan = library.ids(query)
             # A picture that is middling in every part of a complex query may be on no part's short list.
             exact = 5 if len(points) == 1 else 2
-            assert (len(by_tree), by_tree[:exact]) == (5, by_scan[:exact])
+            assert by_tree[:exact] == by_scan[:exact]
+            assert sorted(by_tree) == ids
+    assert asked_trees
