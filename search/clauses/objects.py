@@ -12,10 +12,11 @@ from features.vision.objects.holdings import Holdings
 from features.vision.objects.sighting import Sighting, outline_of
 from features.vision.picture import Picture
 from search.clauses.base import Kind
-from search.clauses.example import SOURCES, ExampleClause
+from search.clauses.example import SOURCES, Example, ExampleClause
 from search.errors import BadQuery
 from search.hits import Hits
 from search.indexes.objects import KEYPOINTS, LOCALES, StoredHoldings
+from search.learned.shortlist import more_copies, more_objects
 from search.library import Scope
 
 
@@ -23,15 +24,15 @@ class LocatingClause(ExampleClause):
     kind = Kind.VERIFIED
     indexes = (KEYPOINTS, LOCALES)
 
-    def locate(self, holdings: Holdings, picture: Picture) -> dict[int, list[Sighting]]:
+    def locate(self, scope: Scope, holdings: Holdings, example: Example) -> dict[int, list[Sighting]]:
         """The example's occurrences in each picture that has any, the surest first."""
         raise NotImplementedError
 
     def score(self, scope: Scope) -> Hits:
-        picture, table = self.example(scope).picture, scope.table(EXTRACTOR)
+        example, table = self.example(scope), scope.table(EXTRACTOR)
         allowed = scope.allows_stills(table.stills)
         holdings = StoredHoldings(table.segments, allowed)
-        found = self.locate(holdings, picture)
+        found, picture = self.locate(scope, holdings, example), example.picture
         pictures, outline = list(found), outline_of(picture)
         side = max(picture.width, picture.height) * picture.zoom
 
@@ -61,18 +62,18 @@ class ObjectClause(LocatingClause):
 
     controls = "portal/objects/pose.html"
 
-    def locate(self, holdings: Holdings, picture: Picture) -> dict[int, list[Sighting]]:
-        sought = self._sought(picture)
-        return find_object(holdings, sought, self._method) if holdings.allowed.any() else {}
+    def locate(self, scope: Scope, holdings: Holdings, example: Example) -> dict[int, list[Sighting]]:
+        sought = self._sought(example.picture)
+        found = find_object(holdings, sought, self._method) if holdings.allowed.any() else {}
+        return found | more_objects(scope, example, sought, found) if self._method == Method.BEST else found
 
     def sighting_in(self, scope: Scope, still: int) -> tuple[Sought, Sighting | None]:
         """The surest occurrence in one still. It may take the whole library to find, through query expansion."""
-        sought, table = self._sought(self.example(scope).picture), scope.table(EXTRACTOR)
+        example, table = self.example(scope), scope.table(EXTRACTOR)
+        sought = self._sought(example.picture)
         picture = int(table.positions(np.array(still)))
         for allowed in (table.stills == still, scope.allows_stills(table.stills)) if picture >= 0 else ():
-            if found := find_object(StoredHoldings(table.segments, allowed), sought, self._method).get(
-                picture
-            ):
+            if found := self.locate(scope, StoredHoldings(table.segments, allowed), example).get(picture):
                 return sought, found[0]
         return sought, None
 
@@ -104,14 +105,13 @@ class Copies(LocatingClause):
     Only verified hits come back. Another photograph of the same thing is not a copy: `object` finds those.
     """
 
-    def locate(self, holdings: Holdings, picture: Picture) -> dict[int, list[Sighting]]:
+    def locate(self, scope: Scope, holdings: Holdings, example: Example) -> dict[int, list[Sighting]]:
+        picture = example.picture
         if np.ptp(picture.grey[picture.visible]) < 3:
             raise self.refusal(_("There is nothing to match on: the picture is one flat color."))
-        return (
-            {each.picture: [each] for each in find_copies(holdings, picture)}
-            if holdings.allowed.any()
-            else {}
-        )
+        copies = find_copies(holdings, picture) if holdings.allowed.any() else []
+        found = {each.picture: [each] for each in copies}
+        return found | more_copies(scope, example, found)
 
     def summary(self) -> str:
         return _("Copies of this")

@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from benchmarks.object_sets import EDITS
 from tests.library import as_base64, encoded, plain
@@ -40,6 +40,21 @@ def test_another_view_of_the_same_thing_is_no_copy(library):
     library.index()
     assert library.names(copies_of(original)) == []
     assert library.names(copies_of(original) | {"type": "object"}) == ["view.png"]
+
+
+def test_pages_of_one_book_are_not_copies_of_each_other(library):
+    def page(seed):
+        rng, sheet = np.random.default_rng(seed), Image.new("L", (600, 800), 240)
+        for line in range(44):
+            text = "".join(rng.choice(list("etaoinshrdlucmfwyp    "), 110))
+            ImageDraw.Draw(sheet).text((60, 70 + 15 * line), text, 20, ImageFont.load_default(12))
+        ImageDraw.Draw(sheet).rectangle((540, 0, 600, 800), 240)
+        return sheet
+
+    for seed in range(3):
+        library.add(page(seed), f"page-{seed}.png")
+    library.index()
+    assert library.names(copies_of(ImageOps.scale(page(1), 0.7), "JPEG", quality=50)) == ["page-1.png"]
 
 
 def test_the_same_pixels_need_no_keypoints(library):

@@ -10,10 +10,11 @@ import numpy as np
 
 from features.vision.objects.alignment import Candidates, Question
 from features.vision.objects.holdings import Holdings
-from features.vision.objects.keypoints import Keypoints, describe, mirrored
+from features.vision.objects.keypoints import Keypoints, describe, mirrored, unpack_frames
 from features.vision.objects.miniature import Shading, agreement_of_wholes, extent_of, fingerprint, miniature
 from features.vision.objects.retrieval import FEWEST_KEYPOINTS
 from features.vision.objects.sighting import Sighting, project
+from features.vision.objects.verification import MOST_WEIGHT, guided_matches
 from features.vision.objects.vocabulary import vocabulary
 from features.vision.picture import Picture
 
@@ -23,6 +24,7 @@ MOST_PRINTS = 200
 AGREEMENT = 0.4  # leaves room for a large caption, or for burnt-out highlights
 UNAIDED_AGREEMENT = 0.9  # where no keypoints agree, or the copy is tilted
 CLOSE_MATCHES = 0.14  # the mean weight of a copy's keypoints: another photograph's are less alike
+DETAILED, SAME_DETAIL = 300, 0.15  # from this many keypoints on, this share of them must match closely
 SHARED = 0.4  # of the smaller of the two pictures
 ASKEW = 0.012  # of the example's size: how far its corners may lie from a rectangle's
 
@@ -41,7 +43,7 @@ def find_copies(holdings: Holdings, example: Picture) -> list[Sighting]:
         )
         for picture, homography, agreement in (
             *_by_keypoints(holdings, question),
-            *_by_fingerprint(holdings, view),
+            *_by_fingerprint(holdings, view, question.keypoints),
         ):
             shared = _shared(homography, extent, extent_of(*holdings.arrays(picture)["original"][0]))
             # Of two copies, the one with less added or cut away comes first.
@@ -72,7 +74,9 @@ def _needed_agreement(corners: np.ndarray) -> float:
     return UNAIDED_AGREEMENT if is_rectangle else np.inf
 
 
-def _by_fingerprint(holdings: Holdings, view: Picture) -> Iterator[tuple[int, np.ndarray, float]]:
+def _by_fingerprint(
+    holdings: Holdings, view: Picture, asking: Keypoints
+) -> Iterator[tuple[int, np.ndarray, float]]:
     """Whole copies, which need no keypoints: a smooth or tiny picture has none, and a pattern's are all alike."""
     small = miniature(view)
     apart = np.bitwise_count(holdings.fingerprints ^ fingerprint(small))
@@ -81,7 +85,19 @@ def _by_fingerprint(holdings: Holdings, view: Picture) -> Iterator[tuple[int, np
         stored = holdings.arrays(picture)
         if (agreement := agreement_of_wholes(small, stored["miniature"][0])) >= UNAIDED_AGREEMENT:
             stretch = extent_of(*stored["original"][0]) / extent_of(view.width, view.height)
-            yield picture, np.diag([*stretch, 1]), agreement
+            if not _differ_in_detail(asking, stored, stretch):
+                yield picture, np.diag([*stretch, 1]), agreement
+
+
+def _differ_in_detail(asking: Keypoints, stored: dict[str, np.ndarray], stretch: np.ndarray) -> bool:
+    """Two pages of one book have the same miniature, but not the same keypoints."""
+    count = min(len(asking.frames), len(stored["frames"]))
+    if count < DETAILED:
+        return False
+    unturned = np.array([[0, 0, 0, 0, stretch.prod() ** 0.5, 0, 1]])
+    ours, theirs = (asking.frames, asking.signatures, asking.chance), unpack_frames(stored["frames"])
+    pairs = guided_matches(np.diag([*stretch, 1]), unturned, *ours, theirs, stored["signatures"])
+    return (pairs[:, 6] >= MOST_WEIGHT).sum() < SAME_DETAIL * count
 
 
 def _shared(homography: np.ndarray, ours: np.ndarray, theirs: np.ndarray) -> float:

@@ -18,8 +18,8 @@ from features.vision.objects.three_step import confirmed, contradicted, find_by_
 from features.vision.picture import Picture
 
 SMALLEST_MODEL = 12  # pixels a side
-SCREENED = 600
-REACH = 20
+SCREENED, GROWTH = 600, 0.25  # pictures that the three steps try: slowly more, once the library has more
+REACH = 20  # levels of a channel, in the range query
 BEYOND_DOUBT = 0.87  # keypoints this sure stand whatever the colors
 
 
@@ -40,6 +40,10 @@ class Sought:
         return model_keypoints(self.picture)
 
     @cached_property
+    def question(self) -> Question:
+        return Question(self.keypoints, self.outline, Shading.of(self.picture))
+
+    @cached_property
     def model(self) -> Model:
         return Model(self.picture)
 
@@ -54,9 +58,7 @@ def find_object(holdings: Holdings, sought: Sought, method: Method) -> dict[int,
     """Each picture's verified occurrences, the surest first."""
     findings = Findings([], [])
     if method != Method.THREE_STEP:
-        findings = find_by_keypoints(
-            holdings, Question(sought.keypoints, sought.outline, Shading.of(sought.picture))
-        )
+        findings = find_by_keypoints(holdings, sought.question)
     sightings = findings.verified
     by_colors = method == Method.THREE_STEP or (method == Method.BEST and not is_detailed(sought.picture))
     if by_colors and not sought.model.is_blank:
@@ -91,4 +93,5 @@ def screened(holdings: Holdings, model: Model) -> list[int]:
         nearness = holdings.nearness(color, REACH)
         score += nearness * mass**0.5 * np.log(1 + 1 / (nearness.mean() + 0.01))
     pictures = np.flatnonzero(holdings.allowed & (score > 0))
-    return pictures[np.argsort(-score[pictures], kind="stable")[:SCREENED]].tolist()
+    most = int(SCREENED * max(len(pictures) / SCREENED, 1) ** GROWTH)
+    return pictures[np.argsort(-score[pictures], kind="stable")[:most]].tolist()

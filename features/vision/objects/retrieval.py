@@ -78,7 +78,7 @@ def _expand(holdings: Holdings, leads: dict[int, _Lead], outline: np.ndarray) ->
         source = min(waiting, key=lambda picture: (abs(math.log(leads[picture].link / TELLING)), picture))
         tried.add(source)
         lead = leads[source]
-        question = _question_from(holdings.arrays(source), project(lead.homography, outline))
+        question = question_from(holdings.arrays(source), project(lead.homography, outline))
         if question is None:
             continue
         asked += 1
@@ -90,7 +90,7 @@ def _expand(holdings: Holdings, leads: dict[int, _Lead], outline: np.ndarray) ->
                 leads[found.picture] = _Lead(homography, strength, found.strength)
 
 
-def _question_from(stored: dict[str, np.ndarray], outline: np.ndarray) -> Question | None:
+def question_from(stored: dict[str, np.ndarray], outline: np.ndarray) -> Question | None:
     frames = unpack_frames(stored["frames"])
     chosen = inside(outline, frames, CLEARANCE)
     if chosen.sum() < FEWEST_EXPANDING:
