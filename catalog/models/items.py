@@ -146,7 +146,10 @@ class Item(models.Model):
 
     class Meta:
         permissions = [("publish_item", _("Can publish and withdraw items"))]
-        indexes = [models.Index(TITLE_ORDER, name="items_by_title")]
+        indexes = [
+            models.Index(TITLE_ORDER, name="items_by_title"),
+            models.Index(fields=["earliest", "latest"], name="items_by_period"),
+        ]
 
     def __str__(self) -> str:
         return self.title or self.name
