@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numba import njit
 
 from features.vision.palette import Color, likeness_of_bins
-from features.vision.sketches import BLOCK, sums_of_squares
+from features.vision.sketches import BLOCK
 
 # A pixel at least this like a color counts in full towards its amount.
 _PASSES = 0.4
 # A share too small to notice. Added to every share, it lets 0 ask for none of a color.
 _TRACE = 0.005
-_NEGLIGIBLE = 0.02
+_BLOCKS_AT_ONCE = 32  # a page of each bin
+_NEGLIGIBLE = 0.02 / 255**2
 
 
 @dataclass(frozen=True)
@@ -41,18 +41,8 @@ class Recipe:
         return _fit(_weighted_volumes(histograms, weights).reshape(len(self._wanted), 2, -1), self._wanted)
 
     def match_blocks(self, codes: np.ndarray, blocks: np.ndarray) -> np.ndarray:
-        """Nearly the same for histograms that are filed in blocks, as sketches are. It skips the unlike bins."""
-        volumes = np.array([sums_of_squares(codes, blocks, *terms) for terms in self._terms])
-        return _fit(volumes.reshape(len(self._wanted), 2, -1), self._wanted).reshape(len(blocks), BLOCK)
-
-    @cached_property
-    def _terms(self) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        terms = []
-        for weights in self._weights:
-            bins = np.flatnonzero(weights[0] > _NEGLIGIBLE)
-            factors = np.sqrt(weights.take(bins, axis=1)) / 255
-            terms.append((bins, factors, np.zeros_like(factors)))
-        return terms
+        """Nearly the same for a sketch's (256, blocks, BLOCK) histograms. It skips the unlike bins."""
+        return _match_blocks(codes, blocks, self._weights / 255**2, self._wanted)
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -81,3 +71,26 @@ def _weighted_volumes(histograms: np.ndarray, weights: np.ndarray) -> np.ndarray
                 volume += root * root * weights[weighting, index]
             volumes[weighting, row] = volume / 255**2
     return volumes
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _match_blocks(
+    codes: np.ndarray, blocks: np.ndarray, weights: np.ndarray, wanted: np.ndarray
+) -> np.ndarray:
+    matches = np.empty(len(blocks) * BLOCK, np.float32)
+    colors, bins = np.nonzero(weights[:, 0] > _NEGLIGIBLE)
+    for start in range(0, len(blocks), _BLOCKS_AT_ONCE):
+        run = blocks[start : start + _BLOCKS_AT_ONCE]
+        volumes = np.zeros((len(wanted), 2, len(run), BLOCK), np.float32)
+        for term, color in enumerate(colors):
+            column = bins[term]
+            passes, likeness = weights[color, 0, column], weights[color, 1, column]
+            for number, block in enumerate(run):
+                for member in range(BLOCK):
+                    root = np.float32(codes[column, block, member])
+                    volumes[color, 0, number, member] += root * root * passes
+                    volumes[color, 1, number, member] += root * root * likeness
+        matches[start * BLOCK : (start + len(run)) * BLOCK] = _fit(
+            volumes.reshape(len(wanted), 2, -1), wanted
+        )
+    return matches.reshape(-1, BLOCK)

@@ -34,17 +34,19 @@ def painted_match(layouts: np.ndarray, grid: int, cells: Sequence[PaintedCell]) 
 
 def example_match(layouts: np.ndarray, grid: int, example: np.ndarray) -> np.ndarray:
     """Histogram intersection, cell by cell, with an example's layout. Its transparent cells are free."""
-    return _example_match(layouts, example, FINEST // grid, _coarse_bytes())
+    return _example_match(layouts, example, FINEST // grid, _coarse_words())
 
 
 def broad_roots(layouts: np.ndarray, grid: int) -> np.ndarray:
     """(n, 32 × grid²) vectors that are near each other where `example_match` is high."""
-    return np.sqrt(_broad_counts(layouts, FINEST // grid, _coarse_bytes()), dtype=np.float32)
+    return np.sqrt(_broad_counts(layouts, FINEST // grid, _coarse_words()), dtype=np.float32)
 
 
 @cache
-def _coarse_bytes() -> np.ndarray:
-    return to_bytes(127 * coarse_bins())  # the 512 swatches of a 1×1 grid then sum within uint16
+def _coarse_words() -> np.ndarray:
+    """Each bin's shares of the broad colors, four to a word, so that one addition counts four of them."""
+    shares = to_bytes(127 * coarse_bins())  # the 512 swatches of a 1×1 grid then sum within uint16
+    return shares.astype(np.uint16).view(np.uint64)
 
 
 @njit(cache=True, nogil=True)
@@ -81,14 +83,17 @@ def _painted_match(layouts: np.ndarray, places: np.ndarray, span: int, likeness:
 
 @njit(cache=True, nogil=True, inline="always")
 def _count_broad_colors(layout: np.ndarray, span: int, coarse: np.ndarray, counts: np.ndarray) -> None:
-    counts[:] = 0
+    words = counts.view(np.uint64)
+    words[:] = 0
+    shift = (span > 1) + (span > 2) + (span > 4)
     for row in range(FINEST):
         for column in range(FINEST):
-            cell = counts[row // span * (FINEST // span) + column // span]
-            for swatch in range(SWATCHES):
-                broad = coarse[layout[row, column, swatch]]
-                for index in range(len(broad)):
-                    cell[index] += broad[index]
+            cell = np.uint32((row >> shift) * (FINEST >> shift) + (column >> shift))
+            for word in range(BROAD_COLORS // 4):
+                total = np.uint64(0)
+                for swatch in range(SWATCHES):
+                    total += coarse[layout[row, column, swatch], word]
+                words[cell, word] += total
 
 
 @njit(cache=True, nogil=True)

@@ -111,17 +111,17 @@ def _side(point: np.ndarray, middle: np.ndarray, normal: np.ndarray) -> np.float
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def sums_of_squares(
-    codes: np.ndarray, blocks: np.ndarray, columns: np.ndarray, factors: np.ndarray, targets: np.ndarray
+def squared_distances(
+    codes: np.ndarray, blocks: np.ndarray, steps: np.ndarray, targets: np.ndarray
 ) -> np.ndarray:
-    """Σ (code × factor − target)² over some columns, for each of (m, columns) targets: (m, blocks, BLOCK)."""
+    """Σ (code × step − target)² for each of (m, columns) targets: (m, blocks, BLOCK)."""
     sums = np.zeros((len(targets), len(blocks), BLOCK), np.float32)
     for number, block in enumerate(blocks):
         for which in range(len(targets)):
             totals = sums[which, number]
-            for index, column in enumerate(columns):
-                values, factor, target = codes[block, column], factors[which, index], targets[which, index]
+            for column, step in enumerate(steps):
+                values, target = codes[block, column], targets[which, column]
                 for member in range(BLOCK):
-                    difference = np.float32(values[member]) * factor - target
+                    difference = np.float32(values[member]) * step - target
                     totals[member] += difference * difference
     return sums

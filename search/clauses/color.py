@@ -27,6 +27,8 @@ MOST_COLORS = 32
 EXAMPLE_GRID = 4
 # Shares come rounded to whole percentages, so their sum may be a little over 1.
 _SHARE_SLACK = 0.03
+# Pictures that hold a little of one color differ in all the rest, so they lie in many blocks.
+_AMOUNTS_BREADTH = 8
 
 
 class ColorHistogram(ExampleClause):
@@ -69,7 +71,7 @@ class ColorAmounts(Clause):
 
     def score(self, scope: Scope) -> Hits:
         recipe = Recipe(self.validated_data["colors"])
-        probe = best_matches(BINS, recipe.match_blocks)
+        probe = best_matches(BINS, recipe.match_blocks, _AMOUNTS_BREADTH)
         return scan(scope, EXTRACTOR, lambda rows: 1 - recipe.match(rows["histogram"]), 0.8, probe)
 
     def summary(self) -> str:

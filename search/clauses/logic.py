@@ -14,7 +14,7 @@ from search.hits import MATCHED, Evidence, Hits
 from search.library import Scope
 
 # A conjunction's shortlists are made long enough for this many items to be expected on all of them.
-EXPECTED_IN_COMMON = 60
+EXPECTED_IN_COMMON = 200
 
 
 class ClauseField(serializers.Field):
@@ -59,6 +59,7 @@ class All(Group):
             ]
         )
         weights = weights if weights.any() else np.ones(len(members))
+        weights = weights / weights.sum()
         # A shortlist knows nothing of how well the other clauses score.
         if any(
             weight and member.kind != Kind.GRADED for member, weight in zip(members, weights, strict=True)
@@ -75,7 +76,7 @@ class All(Group):
             items = listed[scope.allows(listed)] if all(part.unlisted for part in graded) else scope.items
             parts = _covering(items, scope, members, parts)
         scores = np.array([part.scores[part.items.searchsorted(items)] for part in parts])
-        means = np.prod(scores ** (weights / weights.sum())[:, None], axis=0)
+        means = np.prod(scores ** weights[:, None], axis=0)
         return _combined(items, means, parts, weights).out_of(scope.items)
 
     def _shortlist_for(self, member: Clause, scope: Scope) -> int | None:

@@ -22,7 +22,7 @@ def _edges(grid: int, rows: Rows) -> np.ndarray:
 
 
 HISTOGRAM = projected(color.EXTRACTOR, "histogram", 2, lambda rows: rows["histogram"])
-BINS = columnar(color.EXTRACTOR, "bins", 2, lambda rows: rows["histogram"])
+BINS = columnar(color.EXTRACTOR, "bins", 3, lambda rows: rows["histogram"], by_column=True)
 MOMENTS = columnar(color.EXTRACTOR, "moments", 2, lambda rows: moments(rows["layout"]))
 LAYOUTS = {
     grid: projected(color.EXTRACTOR, f"layout{grid}", 2, partial(_layout, grid)) for grid in LAYOUT_GRIDS

@@ -28,7 +28,7 @@ import numpy as np
 
 from features.extractors import Arrays, Extractor
 from features.vision.histograms import to_bytes
-from features.vision.sketches import BLOCK, Projection, blocks_of_alike, filed, sums_of_squares
+from features.vision.sketches import BLOCK, Projection, blocks_of_alike, filed, squared_distances
 from search.indexes.segment import DerivedIndex, Rows, Segment
 from search.indexes.table import Table
 
@@ -72,12 +72,8 @@ class Projected:
             targets = projection.components(vectors)
             unexplained = (1 - kinship**2) * targets[:, -1, None, None] ** 2
             targets[:, -1] *= kinship
-            given = (
-                np.arange(targets.shape[1]),
-                np.tile(projection.steps, (len(targets), 1)),
-                targets - projection.lows,
-            )
-            return lambda codes, blocks: (sums_of_squares(codes, blocks, *given) + unexplained).min(axis=0)
+            given = projection.steps, targets - projection.lows
+            return lambda codes, blocks: (squared_distances(codes, blocks, *given) + unexplained).min(axis=0)
 
         return Probe(self.index, estimator)
 
@@ -99,10 +95,24 @@ def projected(
 
 
 def columnar(
-    extractor: Extractor, name: str, version: int, codes: Callable[[Rows], np.ndarray]
+    extractor: Extractor,
+    name: str,
+    version: int,
+    codes: Callable[[Rows], np.ndarray],
+    by_column: bool = False,
 ) -> DerivedIndex:
-    """A sketch that holds just the (n, columns) bytes that `codes` makes from the arrays of n stills."""
-    return DerivedIndex(extractor, name, version, partial(_build, codes, columns=COLUMNS // 2, verbatim=True))
+    """A sketch that holds just the (n, columns) bytes that `codes` makes from the arrays of n stills.
+
+    `by_column` stores (columns, blocks, BLOCK), for queries that read scattered columns of most blocks.
+    """
+
+    def build(segment: Segment) -> Arrays:
+        stored = _build(codes, segment, COLUMNS // 2, verbatim=True)
+        if by_column and stored:
+            stored |= {name: stored[name].swapaxes(0, 1).copy() for name in ("codes", "centers")}
+        return stored
+
+    return DerivedIndex(extractor, name, version, build)
 
 
 def best_matches(index: DerivedIndex, match: Estimate, breadth: float = 1.0) -> Probe:
@@ -195,8 +205,8 @@ class Sketches:
         """
         costs = []
         for shelf, estimate in zip(self._shelves, estimates, strict=True):
-            centers = shelf.stored["centers"]
-            costs.append(estimate(centers, np.arange(len(centers))).ravel()[: len(shelf.counts)])
+            blocks = np.arange(-(-len(shelf.counts) // BLOCK))
+            costs.append(estimate(shelf.stored["centers"], blocks).ravel()[: len(shelf.counts)])
         counts = np.concatenate([shelf.counts for shelf in self._shelves])
         ranked = np.argsort(np.concatenate(costs))
         wanted = max(breadth * BREADTH * math.sqrt(counts.sum()), 8 * length)
