@@ -15,7 +15,7 @@ HUB_SHARE = 0.5
 FOUND = 0.106
 MARGIN = 0.045
 ENOUGH, LEAST = 0.1, 0.075
-SUGGESTED = 0.1
+SUGGESTED = 0.095  # the least fit of a keyword that a librarian is asked about
 SCORE_STEP = 0.02
 
 
