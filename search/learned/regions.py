@@ -46,11 +46,11 @@ def like_regions(
         [region_vector(patches, labels == region_at(labels, click), click) for click in dict.fromkeys(clicks)]
         or [region_vector(patches, labels == each) for each in range(min(labels.max() + 1, LARGEST_REGIONS))]
     )
-    found = _measured(scope, asked)
+    found = by_parts(scope, asked)
     if not len(found.positions):
         return found.hits(TYPICAL_DISTANCE)
     refined = _expanded(found, asked) + _judged(scope, asked, feedback)
-    found = _measured(scope, refined)
+    found = by_parts(scope, refined)
     stills = found.stills
 
     def locate(index: int) -> list[Match]:
@@ -67,7 +67,7 @@ def like_regions(
     return Hits.of_stills(scope, stills, found.scores(TYPICAL_DISTANCE), locate).out_of(found.found)
 
 
-def _measured(scope: Scope, asked: np.ndarray) -> Measured:
+def by_parts(scope: Scope, asked: np.ndarray) -> Measured:
     def distances(rows: Rows) -> np.ndarray:
         """The worst answered region counts extra, since a picture should have them all."""
         fits = cosines(rows["parts"], asked).max(axis=2)
