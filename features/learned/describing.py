@@ -12,7 +12,7 @@ from features.describing import Description, packed, store
 from features.extractors.learned import EXTRACTOR, describe_batch
 from features.learned import client
 from features.models import Attempt
-from features.pending import Job, claim, pending_stills, signature_of
+from features.pending import Job, claim, pending_stills
 from features.pictures import stored_picture
 
 BATCH = 8
@@ -20,7 +20,7 @@ BATCH = 8
 
 def unlearned_stills() -> QuerySet[Still]:
     """Those that lack the learned features, less any that the other extractors are at or have failed on."""
-    others = Attempt.objects.exclude(extractors=signature_of([EXTRACTOR]))
+    others = Attempt.objects.exclude(extractors__startswith=f"{EXTRACTOR.name}:")
     return pending_stills([EXTRACTOR]).exclude(pk__in=others.values("still"))
 
 

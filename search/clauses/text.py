@@ -47,7 +47,7 @@ def _shown(scope: Scope, text: str) -> Hits:
     vector = _vector(meaning.subject_of(text))
     # The cut-off is set by the whole library, so that a filter only ever takes matches away.
     whole = measured(scope.whole, EXTRACTOR, lambda rows: cosines(rows["meaning"], vector)[0])
-    fitting = np.flatnonzero(whole.distances >= meaning.cut_off(whole.distances.max(initial=0)))
+    fitting = np.flatnonzero(whole.distances >= meaning.cut_off(whole.distances))
     stills, scores = whole.stills[fitting], np.empty(0)
     if len(fitting):
         scores = meaning.scores(whole.distances[fitting], whole.gather("hubness", fitting))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -26,30 +27,29 @@ def alike(wanted: Sequence[Example], unwanted: Sequence[Example], scope: Scope) 
 
     def own(rows: Rows) -> np.ndarray:
         # A geometric mean is 0 for a copy of any one example.
-        apart = np.prod(_distances(rows, examples) ** (1 / len(examples)), axis=0)
-        if not shunned:
-            return apart
-        return (
-            apart
-            * np.maximum(apart / (_distances(rows, np.concatenate(shunned)).min(axis=0) + _SAME), 1) ** 2
-        )
+        return np.prod(_distances(rows, examples) ** (1 / len(examples)), axis=0)
 
     found = measured(scope, EXTRACTOR, own, LIKENESS.near(models))
     if not len(found.positions):
         return found.hits(likeness.TYPICAL_DISTANCE)
-    nearest = np.argsort(found.distances)[: likeness.SHORTLIST]
-    nearest = nearest[found.distances[nearest] > 0]
+    # A picture is pushed out by as many times as it is nearer to an unwanted one than to the examples.
+    pushed = np.ones(len(found.positions))
+    if shunned:
+        to_shunned = found.table.measure(partial(_least_distances, np.concatenate(shunned)), found.positions)
+        pushed = np.maximum(found.distances / (to_shunned + _SAME), 1)
+    nearest = np.argsort(found.distances * pushed)[: likeness.SHORTLIST]
+    nearest = nearest[(found.distances[nearest] > 0) & (pushed[nearest] == 1)]
     center = likeness.neighborhood(
         examples, likeness.joined(found.gather("meaning", nearest), found.gather("look", nearest))
     )
 
     def mixed(plain: np.ndarray, positions: np.ndarray) -> np.ndarray:
-        return likeness.mixed(plain, found.table.measure(lambda rows: _distances(rows, center)[0], positions))
+        return likeness.mixed(plain, found.table.measure(partial(_least_distances, center), positions))
 
-    sample = sample_positions(scope.whole, EXTRACTOR)
-    # The unwanted are pushed out without bound, and would swamp the spread of the rest.
-    population = mixed(np.minimum(found.population, 1), sample)
-    refined = replace(found, distances=mixed(found.distances, found.positions), population=population)
+    population = mixed(found.population, sample_positions(scope.whole, EXTRACTOR))
+    refined = replace(
+        found, distances=mixed(found.distances, found.positions) * pushed, population=population
+    )
     return refined.hits(likeness.TYPICAL_DISTANCE)
 
 
@@ -80,3 +80,7 @@ def _joined(rows: Rows) -> np.ndarray:
 def _distances(rows: Rows, examples: np.ndarray) -> np.ndarray:
     apart = likeness.distances(rows["meaning"], rows["look"], examples)
     return np.where(apart < _SAME, 0, apart)
+
+
+def _least_distances(examples: np.ndarray, rows: Rows) -> np.ndarray:
+    return _distances(rows, examples).min(axis=0)

@@ -10,9 +10,9 @@ from features.vision.learned.vectors import cosines
 SHARPNESS = 112.7  # SigLIP's own scale, from cosines to log-odds
 USUAL_HUBNESS = 0.15
 HUB_SHARE = 0.5
-# Words are taken to be in the library if they fit some picture by FOUND. Pictures that are within MARGIN of the
-# best then count too, since a single word fits no picture as well as a sentence does.
-FOUND = 0.106
+# Words are taken to be in the library if they fit some picture better than chance would in a library of that size.
+SIZES, FOUND = (5, 500), (0.075, 0.106)
+# Pictures within MARGIN of the best then count too, since one word fits no picture as well as a sentence does.
 MARGIN = 0.045
 ENOUGH, LEAST = 0.1, 0.075
 SUGGESTED = 0.095  # the least fit of a keyword that a librarian is asked about
@@ -33,12 +33,13 @@ def hubness(meanings: np.ndarray) -> np.ndarray:
     return np.log(np.exp(fits).sum(axis=1)) / SHARPNESS
 
 
-def cut_off(best: float) -> float:
-    """The least cosine of a match, given that of the best picture in the library."""
-    return min(max(best - MARGIN, LEAST), ENOUGH) if best >= FOUND else FOUND
+def cut_off(fits: np.ndarray) -> float:
+    """The least cosine of a match, given those of all the library's pictures."""
+    best, found = fits.max(initial=0), np.interp(np.log(max(len(fits), 1)), np.log(SIZES), FOUND)
+    return float(np.clip(best - MARGIN, LEAST, ENOUGH) if best >= found else found)
 
 
 def scores(fits: np.ndarray, hubs: np.ndarray) -> np.ndarray:
-    """From cosines to scores between 0 and 1. One that is just FOUND scores about 0.8."""
+    """From cosines to scores between 0 and 1. The LEAST cosine scores about a half."""
     fair = fits.astype(np.float64) - HUB_SHARE * (hubs - USUAL_HUBNESS)
     return 1 / (1 + np.exp((LEAST - fair) / SCORE_STEP))

@@ -1,0 +1,53 @@
+"""The learned features' sketches against brute force, on made-up vectors that come in kinds."""
+
+import numpy as np
+import pytest
+from safetensors.numpy import save
+
+from catalog.models import Item, Original, State, Still
+from features.extractors.learned import EXTRACTOR
+from features.models import Feature
+from features.vision.learned.vectors import to_codes
+from search.clauses.example import Example
+from search.indexes import sketches, upkeep
+from search.learned.looks import alike, same_look
+from search.learned.regions import by_parts
+from search.library import Scope, current_library
+
+SIZE, KINDS, SHORTLIST, HEAD = 2000, 50, 150, 20
+
+
+@pytest.fixture
+def scope(library, settings, monkeypatch):
+    settings.CBIRD_SEMANTIC = True
+    monkeypatch.setattr(sketches, "FEWEST_SKETCHED", 1000)
+    monkeypatch.setattr(sketches, "BREADTH", 24)
+    ids, rng = range(1, SIZE + 1), np.random.default_rng(0)
+    Original.objects.bulk_create(Original(pk=n, sha256=n, size=1) for n in ids)
+    Item.objects.bulk_create(Item(pk=n, original_id=n, width=9, height=9, state=State.PUBLISHED) for n in ids)
+    Still.objects.bulk_create(Still(pk=n, item_id=n) for n in ids)
+    arrays = {}
+    for name, shape in (("meaning", (1, 768)), ("look", (1, 384)), ("parts", (1, 6, 384))):
+        kinds = rng.normal(size=(KINDS, *shape))
+        arrays[name] = to_codes(kinds[np.arange(SIZE) % KINDS] + rng.normal(size=(SIZE, *shape)))
+    fields = {"extractor": EXTRACTOR.name, "version": EXTRACTOR.version}
+    Feature.objects.bulk_create(
+        Feature(still_id=n, arrays=save({name: rows[n - 1] for name, rows in arrays.items()}), **fields)
+        for n in ids
+    )
+    upkeep.update_indexes()
+    return Scope.of(current_library())
+
+
+def test_shortlists_hold_the_best(scope):
+    for item in range(1, 6):
+        example = Example.of_item(scope, item)
+        part = example.arrays(EXTRACTOR)["parts"][0, :1]
+        for search in (
+            lambda within, example=example: alike([example], [], within),
+            lambda within, example=example: same_look(example, within),
+            lambda within, part=part: by_parts(within, part).hits(1),
+        ):
+            exact, quick = search(scope), search(scope.with_shortlist(SHORTLIST))
+            assert len(quick.items) == SHORTLIST
+            assert set(exact.items[exact.ranked(HEAD)]) <= set(quick.items[quick.ranked(2 * HEAD)])

@@ -1,0 +1,95 @@
+"""What is made of the networks' answers. None of this needs the networks."""
+
+import numpy as np
+import pytest
+
+from features.vision.learned import likeness, meaning
+from features.vision.learned.inputs import PATCH, for_dino
+from features.vision.learned.parts import MAP_SIDE, PARTS, parts_of, region_of_part, region_vector
+from features.vision.learned.phrases import phrases, reference_phrases
+from features.vision.learned.vectors import cosines, to_codes, unit
+from features.vision.picture import Picture
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def test_cosines_of_codes_are_those_of_the_vectors(rng):
+    vectors, queries = rng.normal(size=(5, 6, 384)), rng.normal(size=(2, 384))
+    exact = np.einsum("pkd,qd->qpk", unit(vectors), unit(queries))
+    assert cosines(to_codes(vectors), queries) == pytest.approx(exact, abs=0.002)
+
+
+def test_the_reference_vectors_are_as_many_as_their_phrases():
+    assert len(reference_phrases()) == len(phrases())
+
+
+@pytest.mark.parametrize(
+    ("shape", "grid"),
+    [((1, 1), (16, 16)), ((300, 400), (14, 18)), ((1024, 1), (21, 12)), ((1, 1024), (12, 21))],
+)
+def test_any_picture_gets_the_nearest_grid(shape, grid):
+    assert for_dino(Picture(np.zeros((*shape, 3), np.uint8))).shape == (grid[0] * PATCH, grid[1] * PATCH, 3)
+
+
+def test_a_small_thing_is_a_part_and_a_click_finds_it(rng):
+    ground, thing = rng.normal(size=(2, 384))
+    patches = ground + 0.3 * rng.normal(size=(16, 16, 384))
+    patches[2:5, 10:13] += thing - ground
+    vectors, part_map = parts_of(patches)
+    labels = np.zeros((64, 64), int)
+    labels[8:20, 40:52] = 1
+
+    # The region is the whole picture, so only the click tells the thing from the ground.
+    asked = region_vector(patches, labels >= 0, (0.72, 0.2))
+    part = cosines(to_codes(vectors), asked[None]).argmax()
+    assert np.array_equal(part_map == part, labels[::4, ::4] == 1)
+    assert region_of_part(part_map, part, labels) == 1
+
+
+def test_identical_patches_still_give_the_stored_shapes():
+    vectors, part_map = parts_of(np.ones((14, 18, 384), np.float32))
+    assert (to_codes(vectors).shape, part_map.shape) == ((PARTS, 384), (MAP_SIDE, MAP_SIDE))
+
+
+def test_a_neighborhood_ranks_its_own_kind_better_than_the_example_does(rng):
+    kinds = np.arange(240) % 4
+    vectors = unit(rng.normal(size=(4, 64))[kinds] + 1.4 * rng.normal(size=(240, 64)))
+
+    def right(query, kind):
+        return np.mean(kinds[np.argsort(-vectors @ query)[:60]] == kind)
+
+    gains = [
+        right(likeness.neighborhood(vectors[[n]], np.delete(vectors, n, 0))[0], kinds[n])
+        - right(vectors[n], kinds[n])
+        for n in range(20)
+    ]
+    assert np.mean(gains) > 0.05
+
+
+def test_a_picture_that_fits_every_phrase_scores_lower():
+    rare, hub = meaning.scores(np.array([0.12, 0.12]), np.array([0.13, 0.18]))
+    assert rare > hub
+
+
+@pytest.mark.parametrize(
+    ("size", "best", "cut"),
+    [(900, 0.1, 0.106), (20, 0.1, 0.075), (900, 0.11, 0.075), (900, 0.13, 0.085), (1, 0.2, 0.1)],
+)
+def test_the_cut_off_follows_the_best_picture_within_bounds(size, best, cut):
+    assert meaning.cut_off(np.full(size, best)) == pytest.approx(cut)
+
+
+@pytest.mark.parametrize(
+    ("text", "subject"),
+    [
+        ("A photo of  a cat", "a cat"),
+        ("pictures of ships", "ships"),
+        ("a painting of a cat", None),
+        ("photo of", None),
+    ],
+)
+def test_an_opening_that_fits_every_picture_is_dropped(text, subject):
+    assert meaning.subject_of(text) == (subject or text)
