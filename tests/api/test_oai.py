@@ -70,7 +70,7 @@ def test_an_edit_during_a_harvest_loses_no_record(library, harvester):
 
 
 def test_a_control_character_never_breaks_the_xml(library, harvester):
-    Item.objects.filter(pk=library.add().pk).update(title="a\x00\x0b\x1b\ufffe]]><b>&amp;")
+    Item.objects.filter(pk=library.add().pk).update(title="a\x01\x0b\x1b\ufffe]]><b>&amp;")
     assert next(harvester.list_records()).metadata["title"] == ["a]]><b>&amp;"]
 
 
