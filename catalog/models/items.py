@@ -33,7 +33,7 @@ class CollectionQuerySet(models.QuerySet["Collection"]):
 
     def tree(self, root: int | None = None) -> list[tuple["Collection", int]]:
         """The collections below `root`, or all of them, each after its parent and with its depth."""
-        children: dict[int | None, list[Collection]] = defaultdict(list)
+        children: dict[int | None, list[Any]] = defaultdict(list)
         for collection in self.exclude(pk=root):
             children[collection.parent_id].append(collection)
         found, waiting = [], [(child, 0) for child in reversed(children[root])]
