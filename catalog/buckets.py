@@ -29,8 +29,8 @@ class BucketStorage(S3Storage):
         """Reads only what is asked for: a tile or a second of film must not fetch its whole file."""
         try:
             stream = smart_open.s3.open(self.bucket_name, name, mode, client=self.connection.meta.client)
-        except OSError as error:
+        except OSError:
             if self.exists(name):
                 raise
-            raise FileNotFoundError(name) from error
+            raise FileNotFoundError(name) from None  # which is no outage
         return File(stream, name)
