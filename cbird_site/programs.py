@@ -27,8 +27,8 @@ def web_server(listener: socket.socket, scratch: str) -> Program:
 
 def workers() -> list[Program]:
     return [
-        command("worker", "qcluster", "--skip-checks"),
-        command("crawl worker", "qcluster", "--skip-checks", Q_CLUSTER_NAME="crawls"),
+        command("worker", "qcluster"),
+        command("crawl worker", "qcluster", Q_CLUSTER_NAME="crawls"),
     ]
 
 

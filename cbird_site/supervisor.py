@@ -1,4 +1,4 @@
-"""Run several programs as one: start them, start again those that die, and stop them all together."""
+"""Run several programs as one: start them, start again those that die or hang, and stop them all together."""
 
 import contextlib
 import logging
@@ -13,15 +13,20 @@ from types import TracebackType
 
 import psutil
 
+from cbird_site.child import HEARTBEAT
+
 GRACE_SECONDS = 3
 RESTART_SECONDS = 3
+RETRY_SECONDS = 20
+# Longer than a wait for the database can last.
+SILENT_SECONDS = 120
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass
 class Program:
-    """A Python module to run. One that is not a `service` is left to finish."""
+    """A Python module to run. One that is not a `service` is left to finish, unless it is cut short."""
 
     name: str
     arguments: Sequence[str]
@@ -31,17 +36,23 @@ class Program:
     niceness: int = 0
     process: subprocess.Popen | None = None
     started: float = 0.0
+    # The pipe that its heartbeat comes through, and when the last one came.
+    pulse: int | None = None
+    heard: float | None = None
     # Remembered, because a program's children can no longer be found through it once it has died.
     family: list[psutil.Process] = field(default_factory=list)
 
     def start(self) -> None:
+        self.pulse, heart = os.pipe()
+        os.set_blocking(self.pulse, False)
         # -P keeps the current folder off the path: it may hold anything, such as a folder named "search".
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", *self.arguments],
-            env=os.environ | dict(self.environment),
+            [sys.executable, "-P", "-m", "cbird_site.child", str(os.getpid()), *self.arguments],
+            env=os.environ | dict(self.environment) | {HEARTBEAT: str(heart)},
             stdin=subprocess.DEVNULL,
-            pass_fds=self.files,
+            pass_fds=[*self.files, heart],
         )
+        os.close(heart)
         self.started = time.monotonic()
         with contextlib.suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, self.process.pid, os.nice(0) + self.niceness)
@@ -54,11 +65,30 @@ class Program:
             self.family = [leader, *leader.children(recursive=True)]
         return True
 
+    def trouble(self) -> str | None:
+        """Why it should be started again, if it should."""
+        if self.is_running():
+            return "hangs" if self._is_silent() else None
+        code = self.process.returncode if self.process else 0
+        return "stopped" if self.service or code < 0 or code == os.EX_TEMPFAIL else None
+
+    def _is_silent(self) -> bool:
+        """Only a program that has sent a heartbeat is expected to go on doing so."""
+        with contextlib.suppress(BlockingIOError):
+            if self.pulse is not None and os.read(self.pulse, 2**16):
+                self.heard = time.monotonic()
+        return self.heard is not None and time.monotonic() > self.heard + SILENT_SECONDS
+
     def kill(self) -> None:
         for member in self.family:
             with contextlib.suppress(psutil.Error):
                 member.kill()
-        self.family = []
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+        if self.pulse is not None:
+            os.close(self.pulse)
+        self.family, self.pulse, self.heard = [], None, None
 
 
 class Supervisor:
@@ -80,9 +110,10 @@ class Supervisor:
         """Return on Ctrl-C or SIGTERM."""
         while not self.stopping:
             for program in self.programs:
-                overdue = time.monotonic() > program.started + RESTART_SECONDS
-                if not program.is_running() and program.service and overdue and not self.stopping:
-                    logger.warning("The %s stopped, and is being started again.", program.name)
+                pause = RESTART_SECONDS if program.service else RETRY_SECONDS
+                overdue = time.monotonic() > program.started + pause
+                if (trouble := program.trouble()) and overdue and not self.stopping:
+                    logger.warning("The %s %s, and is being started again.", program.name, trouble)
                     program.kill()
                     program.start()
             time.sleep(0.5)

@@ -1,0 +1,80 @@
+"""django-q2's cluster of workers, made fit to be killed at any moment, and to find work with no message."""
+
+import logging
+import multiprocessing
+import os
+import queue
+import signal
+import time
+import uuid
+from contextlib import suppress
+from multiprocessing.util import register_after_fork
+from typing import Any, NoReturn
+
+from django.db import Error, connection
+from django.db.models import Max
+from django.utils import timezone
+from django_q.cluster import Sentinel
+from django_q.conf import Conf
+
+from catalog.models import Still
+from catalog.processes import end_with
+from cbird_site.child import beat
+from cbird_site.tasks import CATCH_UP
+
+# A worker's timer holds the seconds left for its task, or this.
+IDLE = -1
+CATCH_UP_SECONDS = 60
+
+logger = logging.getLogger(__name__)
+
+
+def run_cluster() -> NoReturn:
+    """Work until this process is ended. Its workers end with it: all their tasks are safe to cut short."""
+    try:
+        cluster = Cluster(multiprocessing.Event(), multiprocessing.Event(), uuid.uuid4(), start=False)
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        # Run in each process that is forked from here on, whose parent need not be this one.
+        register_after_fork(cluster, lambda _: end_with(os.getppid()))
+        cluster.start()
+    except Exception:
+        logger.exception("The workers cannot go on.")
+    os._exit(1)  # an ordinary exit would wait for the workers
+
+
+class Cluster(Sentinel):
+    newest_still: int | None = None
+    next_catch_up = 0.0
+
+    def reincarnate(self, process: Any) -> None:
+        """A process that is killed while it waits on a queue takes the queue's lock along. Only a restart helps."""
+        if (process.exitcode or 0) < 0 and (process not in self.pool or process.timer.value == IDLE):
+            logger.error("A waiting worker was killed (%s).", signal.strsignal(-process.exitcode))
+            os._exit(1)
+        self.next_catch_up = 0.0
+        super().reincarnate(process)
+
+    def status(self) -> str:
+        """The guard asks for this twice a second, which is the only hook into its loop."""
+        if self.pool:
+            has_idle_worker = any(each.timer.get_obj().value == IDLE for each in self.pool)
+            if self.task_queue.empty() or not has_idle_worker:
+                beat()
+            if Conf.CLUSTER_NAME == Conf.PREFIX:
+                self._catch_up_when_due()
+        return super().status()
+
+    def _catch_up_when_due(self) -> None:
+        """A message reaches one machine, and may be lost. This way every machine joins in, as stills arrive."""
+        try:
+            newest = Still.objects.aggregate(newest=Max("pk"))["newest"]
+        except Error:
+            connection.close()
+            self.next_catch_up = 0.0  # to go on with what the outage cut short
+            return
+        if newest != self.newest_still or time.monotonic() > self.next_catch_up:
+            name = uuid.uuid4().hex
+            task = {"id": name, "name": name, "func": CATCH_UP, "args": (), "kwargs": {}}
+            with suppress(queue.Full):
+                self.task_queue.put(task | {"started": timezone.now()}, block=False)
+                self.newest_still, self.next_catch_up = newest, time.monotonic() + CATCH_UP_SECONDS
