@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cache
+from itertools import count
 
 import numpy as np
 from django.db import transaction
@@ -13,10 +15,11 @@ from safetensors.numpy import save
 
 from catalog.errors import Unreadable
 from catalog.models import Change, Still
+from catalog.outages import outage_behind
 from catalog.processes import run_apart
 from features.extractors import Arrays, all_extractors, indexed_extractors
 from features.models import Attempt, Feature
-from features.pending import Job, claim, pending_stills
+from features.pending import Job, claim, pending_stills, raise_watermark
 from features.pictures import stored_picture
 from features.video.pooling import Clip, clip_of, pool
 from features.vision.picture import Picture
@@ -24,6 +27,7 @@ from features.vision.picture import Picture
 DESCRIBING_SECONDS = 600
 # A shot is given this many times its own length on top.
 SLOWEST_POOLING = 20
+WATERMARK_EVERY = 500
 
 
 @dataclass(frozen=True)
@@ -45,8 +49,9 @@ class Description:
 def describe_pending(workers: int, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
     """Return when every still that was pending is described, by this process or another, or set aside."""
     extractors = all_extractors()
+    raise_watermark(extractors)
     ids = list(pending_stills(extractors).order_by("pk").values_list("pk", flat=True))
-    total, done = len(ids), 0
+    total, done, stored = len(ids), 0, count(1)
 
     def tasks(still_ids: list[int]) -> Iterator[Task]:
         nonlocal done
@@ -64,9 +69,12 @@ def describe_pending(workers: int, progress: Callable[[int, int], None] = lambda
         shots = dict(of_shots.values_list("pk", "item__shot_duration"))
         timeout = DESCRIBING_SECONDS + SLOWEST_POOLING * max(shots.values(), default=0)
         for task, outcome in run_apart(describe, tasks(ids), workers, timeout):
-            store(task.job, Description({}, str(outcome)) if isinstance(outcome, Unreadable) else outcome)
+            store(task.job, _salvaged(task, outcome, timeout) if isinstance(outcome, Unreadable) else outcome)
             done += 1
             progress(done, total)
+            if next(stored) % WATERMARK_EVERY == 0:
+                raise_watermark(extractors)
+        raise_watermark(extractors)
         # What is left has failed and earns another try, or is in another process's hands.
         left = pending_stills(extractors).filter(pk__range=(ids[0], ids[-1])).order_by("pk")
         ids = list(left.values_list("pk", flat=True))
@@ -76,13 +84,30 @@ def describe_pending(workers: int, progress: Callable[[int, int], None] = lambda
             time.sleep(0.2)
 
 
+def _salvaged(task: Task, failure: Unreadable, timeout: float) -> Description:
+    """On the last try each extractor gets a turn of its own, so that one that crashes costs only its own features."""
+    if not task.job.is_last_try:
+        return Description({}, str(failure))
+    turns = [replace(task, job=replace(task.job, extractors=(name,))) for name in task.job.extractors]
+    arrays, causes = {}, []
+    for turn, outcome in run_apart(describe, turns, 1, timeout):
+        if isinstance(outcome, Unreadable):
+            causes.append(f"the {turn.job.extractors[0]} extractor failed ({outcome})")
+        else:
+            arrays.update(outcome.arrays)
+            causes.append(outcome.cause)
+    # If all failed alike, the fault is the picture's.
+    return Description(arrays, "; ".join(filter(None, causes)) if arrays else str(failure))
+
+
 @cache
 def warm_up() -> None:
     """Compile or load the extractors' kernels once, so that forked workers need not each do it."""
     blocks = np.random.default_rng(0).integers(0, 256, (8, 8, 3), dtype=np.uint8)
     picture = Picture(blocks.repeat(20, axis=0).repeat(20, axis=1))
     for extractor in all_extractors():
-        extractor.describe(picture)
+        with suppress(Exception):  # it is met again for each still, and recorded there
+            extractor.describe(picture)
 
 
 def describe(task: Task) -> Description:
@@ -100,6 +125,8 @@ def describe(task: Task) -> Description:
                 arrays = pooled.get(extractor.name) or extractor.describe(picture)
                 stored[extractor.name] = packed(arrays)
             except Exception as error:
+                if outage_behind(error):
+                    raise
                 causes.append(f"the {extractor.name} extractor failed ({type(error).__name__}: {error})")
     return Description(stored, "; ".join(causes))
 
@@ -115,7 +142,8 @@ def store(job: Job, description: Description) -> None:
     versions = {extractor.name: extractor.version for extractor in indexed_extractors()}
     held = Feature.objects.filter(still=job.still_id).values_list("pk", "extractor", "version")
     outdated = [pk for pk, name, version in held if name in description.arrays and version != versions[name]]
-    Feature.objects.filter(pk__in=outdated).delete()
+    if outdated:
+        Feature.objects.filter(pk__in=outdated).delete()
     Feature.objects.bulk_create(
         [
             Feature(still_id=job.still_id, extractor=name, version=versions[name], arrays=arrays)

@@ -1,12 +1,52 @@
-from django.db import models
+from django.db import models, transaction
+from django.db.models import F, Min
+from django.db.models.functions import Least
 from django.utils.translation import gettext_lazy as _
 
 from catalog.models import Still
 from features.learned.models import KeywordVector, Suggestion
 
-__all__ = ["MAX_TRIES", "Attempt", "Feature", "KeywordVector", "Suggestion"]
+__all__ = ["MAX_TRIES", "Attempt", "Feature", "KeywordVector", "Suggestion", "Watermark"]
 
 MAX_TRIES = 3
+
+
+class Watermark(models.Model):
+    """No still up to `still_id` is pending for these extractors, so only newer ones need a look.
+
+    Deleting features, or the attempt that sets a still aside, lowers it in the same transaction.
+    """
+
+    extractors = models.TextField(unique=True)
+    still_id = models.BigIntegerField(default=0)
+    deletions = models.BigIntegerField(default=0, help_text="It is raised only if none came meanwhile.")
+
+    def __str__(self) -> str:
+        return f"{self.extractors} up to still {self.still_id}"
+
+    @classmethod
+    def lower(cls, extractors: str, still_id: int) -> None:
+        marks = cls.objects.filter(extractors__contains=extractors)
+        marks.update(still_id=Least("still_id", still_id - 1), deletions=F("deletions") + 1)
+
+
+class FeatureQuerySet(models.QuerySet["Feature"]):
+    def delete(self) -> tuple[int, dict[str, int]]:
+        with transaction.atomic(savepoint=False):
+            for name, version, first in self.values_list("extractor", "version").annotate(Min("still")):
+                Watermark.lower(f"{name}:{version}", first)
+            return super().delete()
+
+
+class AttemptQuerySet(models.QuerySet["Attempt"]):
+    def set_aside(self) -> "AttemptQuerySet":
+        return self.filter(tries__gte=MAX_TRIES)
+
+    def delete(self) -> tuple[int, dict[str, int]]:
+        with transaction.atomic(savepoint=False):
+            for extractors, first in self.set_aside().values_list("extractors").annotate(Min("still")):
+                Watermark.lower(extractors, first)
+            return super().delete()
 
 
 class Feature(models.Model):
@@ -16,6 +56,8 @@ class Feature(models.Model):
     extractor = models.CharField(max_length=60)
     version = models.PositiveIntegerField()
     arrays = models.BinaryField(help_text="In the safetensors format.")
+
+    objects = FeatureQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["still", "extractor", "version"], name="one_feature")]
@@ -33,6 +75,8 @@ class Attempt(models.Model):
     tries = models.PositiveSmallIntegerField(default=0)
     cause = models.TextField(blank=True)
     extractors = models.TextField(help_text="The extractors and versions tried. Others earn a new try.")
+
+    objects = AttemptQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("picture set aside")

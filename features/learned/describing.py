@@ -8,11 +8,12 @@ from django.db.models import QuerySet
 from more_itertools import chunked
 
 from catalog.models import Still
+from catalog.outages import outage_behind
 from features.describing import Description, packed, store
 from features.extractors.learned import EXTRACTOR, describe_batch
 from features.learned import client
 from features.models import Attempt
-from features.pending import Job, claim, pending_stills
+from features.pending import Job, claim, pending_stills, raise_watermark
 from features.pictures import stored_picture
 
 BATCH = 8
@@ -48,6 +49,7 @@ def learn_pending(workers: int, progress: Callable[[int, int], None]) -> None:
                     break
             else:
                 time.sleep(0.2)  # what is left is in another process's hands
+    raise_watermark([EXTRACTOR])
 
 
 def _newest_still() -> int | None:
@@ -60,6 +62,8 @@ def _describe(jobs: list[Job]) -> list[Description]:
         try:
             pictures[job] = stored_picture(job.key, job.width, job.height)
         except Exception as error:
+            if outage := outage_behind(error):
+                raise outage from error
             descriptions[job] = Description(
                 {}, f"its preview cannot be read ({type(error).__name__}: {error})"
             )
