@@ -3,11 +3,12 @@
 A machine that lags still answers rightly: what its segments lack, it reads from the database.
 """
 
-import contextlib
+import logging
 import shutil
 import tarfile
 import tempfile
 import zlib
+from pathlib import Path
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -15,27 +16,24 @@ from django.core.files.storage import default_storage
 from features.extractors import Extractor
 from search.indexes import files
 
+logger = logging.getLogger(__name__)
+
 
 def fetch(extractor: Extractor) -> None:
     """Copy the published segments that this machine lacks, and drop those that they replace."""
     held = {_name(stored) for stored in files.read_chain(extractor)}
     for name in _published(extractor) - held:
-        folder = files.folder_of(extractor) / name.partition(".")[0]
-        partial = folder.with_suffix(".partial")
-        # One that was merged away a moment ago, or is damaged, is left to the writer.
-        with contextlib.suppress(FileNotFoundError, tarfile.TarError):
-            with (
-                default_storage.open(f"{_prefix(extractor)}/{name}") as file,
-                tarfile.open(fileobj=file, mode="r|", bufsize=2**20) as archive,
-            ):
-                shutil.rmtree(partial, ignore_errors=True)
-                partial.mkdir(parents=True)
-                for member in archive:
-                    # Flat and plain, whatever the archive says of names and kinds.
-                    with (partial / member.name.rpartition("/")[2]).open("wb") as target:
-                        shutil.copyfileobj(archive.extractfile(member), target)  # type: ignore[misc]
-            shutil.rmtree(folder, ignore_errors=True)
-            partial.rename(folder)
+        stored_name = f"{_prefix(extractor)}/{name}"
+        try:
+            with files.new_folder(files.folder_of(extractor) / name.partition(".")[0]) as partial:
+                _unpack(stored_name, partial)
+                if not files.is_sound(partial, trusted_seconds=0):
+                    raise tarfile.ReadError("it differs from its checksums")
+        except FileNotFoundError:  # it was merged away a moment ago
+            continue
+        except tarfile.TarError as error:
+            logger.warning("%s is damaged (%s). The next writer will publish it again.", stored_name, error)
+            default_storage.delete(stored_name)
     files.keep_only(extractor, files.read_chain(extractor))
 
 
@@ -52,6 +50,14 @@ def publish(extractor: Extractor, written: set[str]) -> None:
                 default_storage.save(f"{_prefix(extractor)}/{name}", File(file))
     for name in published - chain.keys():
         default_storage.delete(f"{_prefix(extractor)}/{name}")
+
+
+def _unpack(name: str, folder: Path) -> None:
+    with default_storage.open(name) as file, tarfile.open(fileobj=file, mode="r|", bufsize=2**20) as archive:
+        for member in archive:
+            # Flat and plain, whatever the archive says of names and kinds.
+            with (folder / member.name.rpartition("/")[2]).open("wb") as target:
+                shutil.copyfileobj(archive.extractfile(member), target)  # type: ignore[misc]
 
 
 def _prefix(extractor: Extractor) -> str:
