@@ -8,18 +8,37 @@ import time
 from pathlib import Path
 
 import httpx
+import numpy as np
+import psutil
+from PIL import Image
 
 MANAGE = Path(__file__).parent.parent / "manage.py"
 PATIENCE = 600
 
 
-def eventually(check, seconds=PATIENCE):
+def eventually(check, seconds=PATIENCE, pause=0.3):
     """What `check` returns, once that is true."""
     deadline = time.monotonic() + seconds
     while not (result := check()):
         assert time.monotonic() < deadline
-        time.sleep(0.3)
+        time.sleep(pause)
     return result
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def write_pictures(folder, count):
+    """Small pictures that all differ: 0.png, 1.png…"""
+    folder.mkdir()
+    for number in range(count):
+        blocks = np.random.default_rng(number).integers(0, 256, (6, 8, 3), dtype=np.uint8)
+        Image.fromarray(blocks.repeat(8, axis=0).repeat(8, axis=1)).save(folder / f"{number}.png")
+    return folder
 
 
 class Machine:
