@@ -23,8 +23,8 @@ from cbird_site.preservation.rows import in_batches
 from cbird_site.preservation.strays import names_under
 from cbird_site.work import Progress
 from features.extractors import Arrays, Extractor, all_extractors, indexed_extractors
-from features.models import Attempt, Feature
-from features.pending import pending_stills
+from features.models import Attempt, Feature, Watermark
+from features.pending import undescribed_stills
 from features.video.pending import pending_videos
 from search.clauses import derived_indexes
 from search.indexes.files import StoredSegment, folder_of, read_chain
@@ -73,8 +73,9 @@ def _backlog() -> Iterator[Finding]:
     fetch_indexes()
     if count := pending_videos().count():
         yield Finding("videos", f"{count:,} not yet cut into shots", lambda: None)
-    if count := pending_stills(all_extractors()).count():
-        yield Finding("features", f"they are missing for {count:,} of the stills", lambda: None)
+    if count := undescribed_stills(all_extractors()).count():
+        look_again = Watermark.objects.all().delete
+        yield Finding("features", f"they are missing for {count:,} of the stills", look_again)
     for extractor in indexed_extractors():
         chain = read_chain(extractor)
         if count := _features(extractor).filter(pk__gt=chain[-1].last if chain else 0).count():

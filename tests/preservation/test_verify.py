@@ -68,6 +68,18 @@ def spoil_derived_index():
         path for index in derived_indexes() for path in folder_of(index.extractor).glob(f"*/{index.key}.*")
     ]
     np.save(paths[0], np.load(paths[0]) + 1)
+    pass_for_checked(paths[0])
+
+
+def spoil_array():
+    flip_last_bit(color_array())
+    pass_for_checked(color_array())
+
+
+def pass_for_checked(path):
+    """As when a disk changes a file, which leaves no trace in its times."""
+    later = path.stat().st_ctime + 60
+    os.utime(path.parent / "contents.json", (later, later))
 
 
 def leave_stray(name):
@@ -103,7 +115,7 @@ def test_each_kind_of_damage_is_found_and_repaired(library, stocked, monkeypatch
         ),
         ("feed of changes", lambda: FeedEntry.objects.filter(item_id=cat.pk).delete()),
         ("change log lacks", lambda: Change.objects.filter(item_id=cup.pk).delete()),
-        ("differs from the features", lambda: flip_last_bit(color_array())),
+        ("differs from the features", spoil_array),
         ("it cannot be read", lambda: truncate(color_array())),
         ("index is damaged", spoil_derived_index),
         ("it cannot be read", lambda: Feature.objects.filter(extractor="color").update(arrays=b"rot")),
