@@ -4,13 +4,14 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import Count, QuerySet
+from django.db.models import Func, IntegerField, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from catalog.models import Keyword
+from catalog.admin.listing import LongListAdmin
+from catalog.models import ItemKeyword, Keyword
 from catalog.models.changes import editing
 from catalog.models.keywords import NO_SENSE, USABLE
 from catalog.words import folding
@@ -42,11 +43,12 @@ class KeywordForm(forms.ModelForm):
 
 
 @admin.register(Keyword)
-class KeywordAdmin(admin.ModelAdmin):
+class KeywordAdmin(LongListAdmin):
     form = KeywordForm
     list_display = ["text", "item_count", "sense", "merged_into", "is_banned"]
     list_filter = ["is_banned", ("merged_into", admin.EmptyFieldListFilter)]
     list_select_related = ["merged_into"]
+    ordering = ["caseless"]
     search_fields = ["key"]
     autocomplete_fields = ["merged_into"]
     readonly_fields = ["senses_in_items"]
@@ -58,7 +60,9 @@ class KeywordAdmin(admin.ModelAdmin):
         )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return super().get_queryset(request).annotate(uses=Count("itemkeyword")).order_by("caseless")
+        links = ItemKeyword.objects.filter(keyword=OuterRef("pk"))
+        uses = Subquery(links.values(count=Func(template="COUNT(*)", output_field=IntegerField())))
+        return super().get_queryset(request).annotate(uses=uses)
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> Any:
         return super().get_search_results(request, queryset, folding.key(search_term))

@@ -11,6 +11,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
 from catalog.admin.keywords import sense_field
+from catalog.admin.listing import LongListAdmin
 from catalog.models import Concept, WordSense
 from catalog.models.keywords import NO_SENSE, tidied
 from catalog.words import folding
@@ -115,14 +116,14 @@ class WordSenseForm(forms.ModelForm):
 
 
 @admin.register(WordSense)
-class WordSenseAdmin(admin.ModelAdmin):
+class WordSenseAdmin(LongListAdmin):
     form = WordSenseForm
     list_display = ["text", "picture", "meaning", "is_corrected"]
     list_filter = ["is_corrected", ("concept", admin.EmptyFieldListFilter)]
     list_select_related = ["item", "concept"]
     readonly_fields = ["picture", "meaning"]
     search_fields = ["key"]
-    ordering = ["key", "item"]
+    ordering = ["key", "pk"]
 
     def get_fields(self, request: HttpRequest, obj: WordSense | None = None) -> Any:
         return ["picture", "meaning"] + ["sense"] * self.has_change_permission(request)
