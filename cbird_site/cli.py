@@ -27,6 +27,7 @@ def main() -> None:
     from django.core.management import execute_from_command_line
     from django.db import DatabaseError
 
+    from catalog.outages import outage_behind
     from cbird_site.home import migrate
 
     arguments = sys.argv[1:]
@@ -37,7 +38,13 @@ def main() -> None:
         execute_from_command_line(["cbird", *arguments])
     except ImproperlyConfigured as error:
         sys.exit(f"cbird: {error}")
-    except DatabaseError as error:
+    except Exception as error:
+        if outage := outage_behind(error):
+            from cbird_site.outages import leave
+
+            leave(outage, error)
+        if not isinstance(error, DatabaseError):
+            raise
         sys.exit(
             f"cbird: the library's database cannot be used ({error}). If it is damaged, restore a backup."
         )

@@ -173,7 +173,7 @@ def _queue(workers: int, timeout: int) -> dict[str, int]:
 Q_CLUSTER = {
     "name": "cbird",
     "label": "Background tasks",
-    **({"redis": REDIS_URL} if REDIS_URL else {"orm": "default"}),
+    **({"redis": REDIS_URL, "broker_class": "cbird_site.broker.Broker"} if REDIS_URL else {"orm": "default"}),
     "queue_limit": 1,
     "poll": 0.3,
     "catch_up": False,

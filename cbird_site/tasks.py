@@ -8,7 +8,6 @@ from filelock import FileLock, Timeout
 CATCH_UP = "cbird_site.tasks.catch_up"
 # Each schedule's task, and the minutes between its runs.
 SCHEDULES = {
-    "Catch up": (CATCH_UP, 1),
     "Start due crawls": ("crawler.tasks.start_due_crawls", 1),
     "Resume batches": ("catalog.curation.batches.resume", 1),
     "Check integrity when due": ("cbird_site.preservation.audit.verify_when_due", 60),
@@ -17,7 +16,7 @@ SCHEDULES = {
 
 
 def wake_workers(**_: Any) -> None:
-    """Queue a catch-up, unless one is waiting. Losing it loses nothing: the schedule queues one each minute."""
+    """Queue a catch-up, unless one is waiting. Losing it loses nothing: `cluster` starts one each minute."""
     from django_q.brokers import get_broker
     from django_q.tasks import async_task
 
@@ -27,16 +26,17 @@ def wake_workers(**_: Any) -> None:
 
 def catch_up() -> None:
     """One catch-up runs on a machine, since it uses every core, and one more may wait to follow it."""
-    from cbird_site import learning, work
-    from features.video.pending import cut_pending
-    from search.uploads import delete_expired_uploads
-
     running = FileLock(settings.CBIRD_HOME / "catch-up.lock")
     try:
         with FileLock(settings.CBIRD_HOME / "catch-up-next.lock", blocking=False):
             running.acquire()
     except Timeout:
         return
+    # Only now, so that a catch-up that is dropped loads no OpenCV or Numba into its worker.
+    from cbird_site import learning, work
+    from features.video.pending import cut_pending
+    from search.uploads import delete_expired_uploads
+
     try:
         work.describe_and_index(settings.CBIRD_WORKERS)
         delete_expired_uploads()

@@ -7,6 +7,7 @@ from cbird_site.health import healthz
 admin.autodiscover()
 
 handler404 = "search.api.faults.not_found"
+handler500 = "cbird_site.outages.server_error"
 urlpatterns = [
     path("api/v1/", include("cbird_site.crawl_api")),
     path("", include("search.urls")),

@@ -26,9 +26,10 @@ def update_indexes() -> None:
     with library_lock("indexes"), _folder_lock():
         extractors, indexes = indexed_extractors(), derived_indexes()
         for extractor in extractors:
-            if settings.CBIRD_BUCKET:
-                sharing.fetch(extractor)
-            written = _update(extractor, [index for index in indexes if index.extractor == extractor])
+            with files.mending(extractor):
+                if settings.CBIRD_BUCKET:
+                    sharing.fetch(extractor)
+                written = _update(extractor, [index for index in indexes if index.extractor == extractor])
             if settings.CBIRD_BUCKET:
                 sharing.publish(extractor, written)
         current = {files.folder_of(extractor) for extractor in extractors}
@@ -42,7 +43,8 @@ def fetch_indexes() -> None:
     if settings.CBIRD_BUCKET:
         with _folder_lock():
             for extractor in indexed_extractors():
-                sharing.fetch(extractor)
+                with files.mending(extractor):
+                    sharing.fetch(extractor)
 
 
 def _folder_lock() -> FileLock:

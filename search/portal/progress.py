@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from django.core.cache import cache
 
-from catalog.models import State, Still
 from features.extractors import all_extractors
 from features.pending import pending_stills
+from search.library import current_library
 
 
 @dataclass(frozen=True)
@@ -17,12 +17,14 @@ class Indexing:
 
 def indexing() -> Indexing | None:
     """None once every published picture can be found by its looks."""
-    progress = cache.get_or_set("indexing", _count, timeout=2)
-    return progress if progress and progress.done < progress.total else None
+    return cache.get_or_set("indexing", _count, timeout=2)
 
 
-def _count() -> Indexing:
-    total = Still.objects.filter(item__state=State.PUBLISHED).count()
-    return Indexing(
-        total - pending_stills(all_extractors()).filter(item__state=State.PUBLISHED).count(), total
-    )
+def _count() -> Indexing | None:
+    """From the engine's snapshot: joins would cost time in proportion to the library."""
+    if not (pending := list(pending_stills(all_extractors()).values_list("item", flat=True))):
+        return None
+    library = current_library()
+    total = int(library.published[library.item_of_still].sum())
+    waiting = int(library.published.take(pending, mode="clip").sum())
+    return Indexing(total - waiting, total) if waiting else None
