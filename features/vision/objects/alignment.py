@@ -26,10 +26,10 @@ PROMISING = 0.4  # evidence that is worth another round of guided matching
 ROUNDS = 3
 ANOTHER = 0.12  # the support that a further occurrence needs, as a share of the first one's
 LEAST_EVIDENCE, CHANCE_EVIDENCE = 1.0, 1.2
-WELL_SPREAD = 0.65  # the side of the matches' patch, in that of all the keypoints that ask
-LOOSE_WEIGHT, USUAL_WEIGHT = 0.06, 0.1  # mean weights of the matches
+WELL_SPREAD = 0.6  # the side of the matches' patch, in that of all the keypoints that ask
+LOOSE_WEIGHT, USUAL_WEIGHT = 0.055, 0.1  # mean weights of the matches
 USUAL_AGREEMENT = 0.3
-FEW_MATCHES = 40
+FEW_MATCHES = 33
 HOPEFUL = 0.7  # a strength that is not counted as a failure
 DOUBTFUL = 0.25  # the least strength that is reported
 
@@ -158,7 +158,7 @@ class Candidates:
             return None
         agreement = question.shading.agreement(homography, stored["miniature"][0], extent)
         # A skewed fit can explain a few matches of any two pictures.
-        strength *= math.exp(-distortion(homography, question.middle) * (FEW_MATCHES / len(pairs)) ** 2)
+        strength *= math.exp(-distortion(homography, question.middle) * (FEW_MATCHES / len(pairs)) ** 4)
         if agreement is not None:
             strength *= _backing(agreement, closeness)
         return Alignment(picture, homography, pairs, agreement, float(strength))

@@ -35,7 +35,8 @@ def hypotheses(model: Model, scene: Scene) -> np.ndarray:
 def color_share(model: Model, scene: Scene, pose: np.ndarray) -> float:
     """How much of the model finds its color in the tile under it, from 0 to 1."""
     presence, _ = _presence(_likeness(model.palette, scene.locales.colors), scene.locales.tiles)
-    return _mean_under(presence, model.samples, len(model.samples), *pose, 0.0)
+    x, y, a, b = pose
+    return _mean_under(presence, model.samples, len(model.samples), x, y, a, b, 0.0)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -48,7 +49,7 @@ def _likeness(palette: np.ndarray, colors: np.ndarray) -> np.ndarray:
             green = np.float32(colors[j, 1]) - np.float32(palette[i, 1])
             blue = np.float32(colors[j, 2]) - np.float32(palette[i, 2])
             apart = red * red + green * green + blue * blue - np.float32(0.25) * (red + green + blue) ** 2
-            likeness[j, i] = min(max(np.float32(1.2) - apart * np.float32(1.2 / COLOR_RANGE**2), 0), 1)
+            likeness[j, i] = min(max(1.2 - float(apart) * (1.2 / COLOR_RANGE**2), 0.0), 1.0)
     return likeness
 
 
@@ -154,7 +155,7 @@ def _improved(poses: np.ndarray, samples: np.ndarray, presence: np.ndarray, wort
         ) ** 0.5
     found = np.empty((min(CLIMBED, len(poses)), 6))
     for rank in range(len(found)):
-        k = gains.argmax()
+        k = int(gains.argmax())
         if gains[k] <= 0:
             return found[:rank]
         gains[k] = -1e9

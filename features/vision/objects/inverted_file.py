@@ -17,7 +17,7 @@ NEIGHBOURS = 24
 LOWEST_BAR, HIGHEST_BAR = 0.5, 0.85
 _LEVELS = 128  # of cosine
 # Pairs of ranks, one for each half of a word, with the likelier pairs first.
-_RANKS = np.array(
+_RANKS: np.ndarray = np.array(
     sorted(np.ndindex(NEAREST_HALVES, NEAREST_HALVES), key=lambda ranks: (ranks[0] + 1.5) * (ranks[1] + 1.5))[
         :160
     ]
@@ -164,7 +164,7 @@ def _scan(
         for k in range(read):
             fetched[k, 0], fetched[k, 1] = signatures[rows[k], 0], signatures[rows[k], 1]
         for k in range(read):
-            levels[k] = max(np.int32(cosine(asking, i, fetched, k) * _LEVELS), 0)
+            levels[k] = max(np.int32(cosine(asking, i, fetched, k) * _LEVELS), np.int32(0))
         for k in range(read):
             tally[i, levels[k]] += 1
         bar, better = _LEVELS, tally[i, _LEVELS]

@@ -13,8 +13,8 @@ from features.vision.objects.verification import grid_cells
 from features.vision.objects.vocabulary import asking_signatures, stored_signatures, vocabulary
 from features.vision.picture import Picture
 
-MOST_STORED = 840  # at 28 bytes each with their postings, a picture stays under 40 KB
-MOST_BLOBS_ASKING = 960
+KEYPOINT_BYTES = 28  # with its posting
+MOST_BLOBS = 1020  # a posting has ten bits for the keypoint
 MOST_ASKING = 1200
 DETECTION_AREA = 500_000  # pixels: every picture is resampled towards this
 MOST_ENLARGEMENT = 2.5
@@ -39,7 +39,7 @@ class Keypoints:
         return cls(frames[kept], vectors[kept], asking_signatures(vectors[kept]), chance[kept])
 
 
-def describe(picture: Picture, rivals: bool = False) -> tuple[np.ndarray, np.ndarray]:
+def describe(picture: Picture, rivals: bool = False, most: int = MOST_BLOBS) -> tuple[np.ndarray, np.ndarray]:
     """Frames and RootSIFT descriptors. `rivals` repeats a keypoint whose orientation is in doubt."""
     factor = min(math.sqrt(DETECTION_AREA / picture.grey.size), MOST_ENLARGEMENT)
     size = round(picture.width * factor), round(picture.height * factor)
@@ -50,7 +50,7 @@ def describe(picture: Picture, rivals: bool = False) -> tuple[np.ndarray, np.nda
         # What lies around a cut-out is unknown; a middling grey is the least wrong guess.
         grey[~mask] = 110
     pyramid = gaussian_pyramid(grey)
-    blobs = find_blobs(pyramid, mask, MOST_BLOBS_ASKING if rivals else MOST_STORED)
+    blobs = find_blobs(pyramid, mask, most)
     if not len(blobs.x):
         return np.empty((0, 4), np.float32), np.empty((0, 128), np.float32)
     kept, angle = orientations(pyramid, blobs, rivals)
@@ -73,8 +73,9 @@ def mirrored(frames: np.ndarray, descriptors: np.ndarray, width: float) -> tuple
     return frames, descriptors.reshape(-1, 4, 4, 8)[:, ::-1, :, -np.arange(8)].reshape(-1, 128)
 
 
-def stored_keypoints(picture: Picture) -> dict[str, np.ndarray]:
-    frames, descriptors = describe(picture)
+def stored_keypoints(picture: Picture, room: int) -> dict[str, np.ndarray]:
+    """As many of the best as fit in `room` bytes."""
+    frames, descriptors = describe(picture, most=min(room // KEYPOINT_BYTES, MOST_BLOBS))
     size = np.rint((frames[:, 2] - _LOG_SMALLEST) / _SIZE_STEP).clip(0, 255)
     angle = np.rint(frames[:, 3] * (128 / math.pi)) % 256
     packed = np.column_stack([np.rint(frames[:, :2] * 65535), size * 256 + angle]).astype(np.uint16)

@@ -127,4 +127,4 @@ class Model:
 
 def is_detailed(picture: Picture) -> bool:
     """Whether a model has so many edges that keypoints will find it, and its locales would add nothing."""
-    return np.count_nonzero(edge_map(picture.within(320).rgb, MODEL_CONTRAST)) > DETAILED
+    return bool(np.count_nonzero(edge_map(picture.within(320).rgb, MODEL_CONTRAST)) > DETAILED)

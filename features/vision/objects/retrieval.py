@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from features.vision.objects.alignment import Alignment, Candidates, Question
+from features.vision.objects.alignment import FEW_MATCHES, Alignment, Candidates, Question
 from features.vision.objects.holdings import Holdings
 from features.vision.objects.keypoints import Keypoints, unpack_frames
 from features.vision.objects.miniature import Shading, extent_of
@@ -16,7 +16,7 @@ FEWEST_KEYPOINTS = 8
 LOOKED_UP, PATIENCE = 900, 20
 EXPANSIONS = 6
 EXPANSION_LOOKED_UP, EXPANSION_PATIENCE = 400, 8
-SURE = 1.6  # the strength from which a picture may ask again
+SURE = 1.25  # the strength from which a picture may ask again
 TELLING = 3.0  # a link this strong is sound, and yet to a different view
 FEWEST_EXPANDING = 100  # keypoints: fewer would find look-alikes, not new views
 FIRST_BAR, BAR_POWER, LOWEST_BAR = 1.4, 0.3, 0.5  # of strength
@@ -39,6 +39,7 @@ class _Lead:
     homography: np.ndarray
     strength: float
     link: float
+    matches: int
 
 
 def find_by_keypoints(holdings: Holdings, model: Question) -> Findings:
@@ -49,7 +50,7 @@ def find_by_keypoints(holdings: Holdings, model: Question) -> Findings:
     leads: dict[int, _Lead] = {}
     further: list[Alignment] = []
     for first in candidates.alignments(PATIENCE):
-        leads[first.picture] = _Lead(first.homography, first.strength, first.strength)
+        leads[first.picture] = _Lead(first.homography, first.strength, first.strength, len(first.pairs))
         further += candidates.further(first) if first.strength >= 1 else ()
     _expand(holdings, leads, model.outline)
     # The more often an object is surely in the library, the likelier it is that a weak match shows it too.
@@ -64,7 +65,9 @@ def find_by_keypoints(holdings: Holdings, model: Question) -> Findings:
 
 
 def _sure(leads: dict[int, _Lead]) -> set[int]:
-    return {picture for picture, lead in leads.items() if lead.strength >= SURE}
+    return {
+        picture for picture, lead in leads.items() if lead.strength >= SURE and lead.matches >= FEW_MATCHES
+    }
 
 
 def _expand(holdings: Holdings, leads: dict[int, _Lead], outline: np.ndarray) -> None:
@@ -87,7 +90,7 @@ def _expand(holdings: Holdings, leads: dict[int, _Lead], outline: np.ndarray) ->
             strength = min(found.strength, lead.strength) * SECOND_HAND
             homography, known = found.homography @ lead.homography, leads.get(found.picture)
             if strength > (known.strength if known else LOWEST_BAR) and plausible(homography, outline):
-                leads[found.picture] = _Lead(homography, strength, found.strength)
+                leads[found.picture] = _Lead(homography, strength, found.strength, len(found.pairs))
 
 
 def question_from(stored: dict[str, np.ndarray], outline: np.ndarray) -> Question | None:

@@ -20,6 +20,7 @@ VERIFIED, PERFECT = 0.16, 0.55  # shape above chance, times colors in place
 PATIENCE = 24  # pictures in a row without the object, after which the less likely ones are left
 FEWEST_INNER = 16
 HEAD_ON = 0.04  # the distortion beyond which edges cannot be expected to meet
+UNCHECKED = 0.66  # the confidence that such a sighting needs
 ATTEMPTS = 4  # hypotheses of a picture that may fail
 # The hypothesis is seldom exact, so the vote is taken for these changes of scale and rotation too.
 _NEAR = np.exp(np.add.outer([-0.09, 0, 0.09], 1j * np.radians([-16, -8, 0, 8, 16]))).ravel()
@@ -94,7 +95,7 @@ def contradicted(model: Model, scene: Scene, sighting: Sighting) -> bool:
     if not model.is_grey and color_share(model, scene, pose) < COLORS_IN_PLACE:
         return True
     if distortion(sighting.homography, model.extent / 2) > HEAD_ON:
-        return False
+        return sighting.confidence < UNCHECKED
     pose, _ = _slid(model, scene, pose)
     return _shape_above_chance(model, scene, pose)[1] < VERIFIED
 

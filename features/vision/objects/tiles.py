@@ -22,7 +22,7 @@ def tile_lists(rgb: np.ndarray, grey: np.ndarray, mask: np.ndarray | None) -> tu
     kinds = transitional_pixels(grey).view(np.uint8)
     if mask is not None:
         kinds[~mask] = _TRANSPARENT
-    return _tile_lists(_assumed_colors(np.require(rgb, requirements="CW").ravel(), kinds), kinds)
+    return _tile_lists(_assumed_colors(np.require(rgb, requirements=["C", "W"]).ravel(), kinds), kinds)
 
 
 def transitional_pixels(grey: np.ndarray) -> np.ndarray:

@@ -161,7 +161,7 @@ def guided_matches(
                 if (abs(resized) < np.float32(SIZE_SLACK)) & (_turn(turned) < np.float32(ANGLE_SLACK)):
                     above_chance = cosine(asking, i, stored, j) - chance[i]
                     if above_chance > top:
-                        chosen, top = np.int64(j), above_chance
+                        chosen, top = np.int64(j), above_chance  # type: ignore[assignment]
         if chosen >= 0 and top > best[chosen]:
             partner[chosen], best[chosen] = i, top
     matched = np.flatnonzero(best)

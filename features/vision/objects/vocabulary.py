@@ -72,10 +72,12 @@ def restore(signatures: np.ndarray) -> np.ndarray:
     return _unit((bits[:, :DIMENSIONS] + 2 * bits[:, DIMENSIONS:]).astype(np.float32) - 1.5)
 
 
-@intrinsic
-def _ones(_typing: Any, _word: Any) -> Any:
+def _population_count(_typing: Any, _word: Any) -> Any:
     """The number of bits set, in one instruction."""
     return types.int64(types.uint64), lambda _context, builder, _signature, values: builder.ctpop(values[0])
+
+
+_ones: Any = intrinsic(_population_count)
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy", inline="always")
