@@ -23,6 +23,7 @@ from search.library import Scope
 
 SKETCHED = 1000  # the stills that are measured in a large library
 SHORTLIST = 40
+FEW_VIEWS = 25
 COPY_LIKENESS = 0.75
 
 Found = dict[int, list[Sighting]]
@@ -41,6 +42,14 @@ def more_objects(scope: Scope, example: Example, sought: Sought, found: Found) -
     """Occurrences in pictures other than those `found`."""
     if (look := _look(scope, example)) is None:
         return {}
+    more = _look_again(scope, look, sought, found)
+    # Only of an object that has shown few of its sides so far are the new views worth following too.
+    if more and len(found | more) < FEW_VIEWS:
+        more |= _look_again(scope, look, sought, found | more)
+    return more
+
+
+def _look_again(scope: Scope, look: np.ndarray, sought: Sought, found: Found) -> Found:
     sure = [picture for picture, each in found.items() if each[0].confidence >= second_look.SURE]
     leads = {
         picture: each for picture, each in _looks(scope, sure).items() if each @ look >= second_look.FILLED

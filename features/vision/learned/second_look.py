@@ -14,9 +14,10 @@ from features.vision.objects.finding import Sought
 from features.vision.objects.holdings import Holdings
 from features.vision.objects.retrieval import FEWEST_KEYPOINTS, question_from
 from features.vision.objects.sighting import Sighting, plausible, project
+from features.vision.objects.verification import evidence
 
 # A verified picture leads to others if it is this sure, and so like the example that the object must fill it.
-SURE, FILLED = 0.65, 0.5
+SURE, FILLED = 0.55, 0.45
 LEADS = 8
 LOOKED_UP = 700
 # A picture is verified if its likeness, plus STRENGTH_WORTH times the keypoints' strength (at most 1), reaches BAR.
@@ -49,9 +50,11 @@ def verify(
         if question is None or len(question.keypoints.frames) < FEWEST_KEYPOINTS:
             continue
         for found in Candidates(holdings, question, LOOKED_UP).alignments(len(likeness)):
+            # Of an object that is in several pictures already, loose matches are other views, not look-alikes.
+            strength = evidence(found.pairs) / question.enough if len(leads) > 1 else found.strength
             homography = found.homography @ to_lead
-            if found.strength > best.get(found.picture, (0,))[0] and plausible(homography, sought.outline):
-                best[found.picture] = found.strength, homography
+            if strength > best.get(found.picture, (0,))[0] and plausible(homography, sought.outline):
+                best[found.picture] = strength, homography
     sightings = []
     for picture, (strength, homography) in best.items():
         margin = likeness[picture] + STRENGTH_WORTH * min(strength, 1) - BAR
