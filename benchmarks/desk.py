@@ -57,7 +57,8 @@ def _library(options: Options, size: int) -> Path:
     home = options.work / f"desk-{size}"
     if not (home / "filled").exists():
         shutil.rmtree(home, ignore_errors=True)
-        cbird(home, "migrate")
+    cbird(home, "migrate")
+    if not (home / "filled").exists():
         with _process(home) as process:
             process.submit(_fill, size).result()
         (home / "filled").touch()

@@ -36,7 +36,8 @@ class CollectionQuerySet(models.QuerySet["Collection"]):
         children: dict[int | None, list[Any]] = defaultdict(list)
         for collection in self.exclude(pk=root):
             children[collection.parent_id].append(collection)
-        found, waiting = [], [(child, 0) for child in reversed(children[root])]
+        found: list[tuple[Collection, int]] = []
+        waiting = [(child, 0) for child in reversed(children[root])]
         while waiting:
             collection, depth = waiting.pop()
             found.append((collection, depth))
