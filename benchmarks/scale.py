@@ -5,6 +5,7 @@ differently, so recall on them may differ.
 In the engine, times are medians of CPU time, page of 20 included, and recall@20 is against the engine's own exact
 scan. The target is set against NumPy's L1 scan of all the values that the clause compares. Beside it stand a float32
 matrix product over the same values, which is the work of a flat FAISS index, and the engine's own compiled scan.
+The engine keeps the ids that its last filters gave, so a filter's first use has a row of its own.
 Through HTTP, servers of each size take turns. Memory is the proportional set size of all the server's processes after
 those searches; pages of index files are the system's cache, which it takes back at need, and are given apart.
 `--sizes` and `--seconds` set the libraries' sizes and the length of the load.

@@ -25,17 +25,22 @@ from search.library import Scope, current_library
 
 QUERIES = 20
 WARMING = 10
+FILTERS = 4
 CHUNK = 2048  # rows that NumPy takes at once, so that its temporary arrays stay in the cache
 
 
 def main(size: int) -> Iterator[Row]:
+    current_library()
+    filters = [parse_query({"type": "filter", "collection": f"Batch {number}"}) for number in range(FILTERS)]
+    taken = statistics.median(_timed(search, clause)[1] for clause in filters)
+    yield Row(f"a filter that keeps 1%, first use, engine, {size:,}", "", "", f"{1000 * taken:.1f} ms")
     for name, make in WHOLE_PICTURE.items():
         rng = np.random.default_rng(0)
         for _ in range(WARMING):
             search(parse_query(make(rng, size)))
         queries = [make(rng, size) for _ in range(QUERIES)]
         plain, product = _numpy_seconds(queries[0])
-        filtered = [in_batch(query, number) for number, query in enumerate(queries)]
+        filtered = [in_batch(query, number % FILTERS) for number, query in enumerate(queries)]
         for label, asked in {name: queries, f"{name}, filter keeps 1%": filtered}.items():
             taken, exact, recall = _compared(asked)
             scans = f"NumPy {1000 * plain:.0f} ms (product {1000 * product:.0f} ms, own scan {1000 * exact:.0f} ms)"

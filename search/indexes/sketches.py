@@ -37,6 +37,7 @@ COLUMNS = 64
 BREADTH = 128  # the sketches that a search reads, for each root of the number of stills
 _LEARNED_FROM = 4096
 _ENCODED_AT_ONCE = 2048
+_STRIDE = 32
 
 # From codes, and the numbers of some of their blocks, to (blocks, BLOCK) float32 costs. Lower is nearer.
 Estimate = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -153,11 +154,11 @@ def _as_floats(vectors: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class _Shelf:
-    """A segment's sketch. `closed` marks the members that a search may not return, and `counts` has the rest."""
+    """A segment's sketch. `opened` marks the members that a search may return, and `counts` counts them by block."""
 
     start: int
     stored: Arrays
-    closed: np.ndarray
+    opened: np.ndarray
     counts: np.ndarray
 
 
@@ -172,7 +173,7 @@ class Sketches:
             if stored := segment.derived(index):
                 opened = here.take(stored["members"])
                 opened.ravel()[len(segment) :] = False
-                self._shelves.append(_Shelf(start, stored, ~opened, np.count_nonzero(opened, axis=1)))
+                self._shelves.append(_Shelf(start, stored, opened, np.count_nonzero(opened, axis=1)))
             else:
                 unsketched.append(start + np.flatnonzero(here))
         self._unsketched = np.concatenate(unsketched)
@@ -183,20 +184,25 @@ class Sketches:
             return self._unsketched
         estimates = [probe.estimator(shelf.stored) for shelf in self._shelves]
         chosen = self._best_blocks(estimates, probe.breadth, length)
-        costs = np.concatenate(
-            [
-                np.where(shelf.closed[blocks], np.inf, estimate(shelf.stored["codes"], blocks)).ravel()
-                for shelf, estimate, blocks in zip(self._shelves, estimates, chosen, strict=True)
-            ]
+        read = [
+            (shelf, blocks, estimate(shelf.stored["codes"], blocks))
+            for shelf, estimate, blocks in zip(self._shelves, estimates, chosen, strict=True)
+        ]
+        # A sample gives a cost that about twice the shortlist lies under. Only those need sorting out.
+        sample = np.concatenate(
+            [costs[:, ::_STRIDE][shelf.opened[blocks, ::_STRIDE]] for shelf, blocks, costs in read]
         )
-        best = np.argpartition(costs, length)[:length] if length < len(costs) else np.arange(len(costs))
-        positions = np.concatenate(
-            [
-                shelf.stored["members"][blocks].ravel() + np.int32(shelf.start)
-                for shelf, blocks in zip(self._shelves, chosen, strict=True)
-            ]
-        )
-        return np.sort(np.concatenate([positions[best[costs[best] < np.inf]], self._unsketched]))
+        rank = 2 * length // _STRIDE + 16
+        highest = np.partition(sample, rank)[rank] if rank < len(sample) else np.inf
+        positions, kept = [], []
+        for shelf, blocks, costs in read:
+            rows, members = np.divmod(np.flatnonzero((costs <= highest) & shelf.opened[blocks]), BLOCK)
+            positions.append(shelf.start + shelf.stored["members"][blocks[rows], members])
+            kept.append(costs[rows, members])
+        best = np.concatenate(positions)
+        if len(best) > length:
+            best = best[np.argpartition(np.concatenate(kept), length)[:length]]
+        return np.sort(np.concatenate([best, self._unsketched]))
 
     def _best_blocks(self, estimates: list[Estimate], breadth: float, length: int) -> list[np.ndarray]:
         """For each shelf, those of its blocks that are among the best of all.
