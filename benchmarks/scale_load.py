@@ -78,7 +78,8 @@ def load(options: Options, api: Api, size: int, seconds: float) -> Iterator[Row]
                 try:
                     http.post("/api/v1/search/", json={"query": query}).raise_for_status()
                     times.append(time.perf_counter() - start)
-                except httpx.HTTPError:
+                except httpx.HTTPError as error:
+                    print(repr(error), file=sys.stderr)
                     times.append(np.nan)
         return times
 
@@ -88,6 +89,8 @@ def load(options: Options, api: Api, size: int, seconds: float) -> Iterator[Row]
 
     with tempfile.TemporaryDirectory() as folder:
         _new_pictures(options, Path(folder), round(3 * seconds))
+        for make in (*cheap, in_part) * 4:  # each web process loads its kernels
+            api.search(make(np.random.default_rng(0), size))
         before = count()
         with _ingesting(api.home, Path(folder)), ThreadPoolExecutor(CLIENTS) as pool:
             times = list(pool.map(client, range(CLIENTS), [time.perf_counter() + seconds] * CLIENTS))

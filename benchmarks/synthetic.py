@@ -44,12 +44,13 @@ def build(data: Path, work: Path, size: int) -> None:
     migrate()
     if not Item.objects.exists():
         _add_items(photographs(data)[:REAL], size)
-    lacking = [each for each in all_extractors() if not _mark(each).exists()]
+    lacking = [each for each in all_extractors() if not (_mark(each).exists() and files.read_chain(each))]
     for is_whole in (True, False):
         extractors = [each for each in lacking if (each.name in WHOLE_PICTURE) == is_whole]
-        real = seeds(data, work, extractors, None if is_whole else OTHER_SEEDS)
+        described = size if is_whole or size <= OTHERS_UP_TO else REAL
+        real = seeds(data, work, extractors, None if is_whole else min(OTHER_SEEDS, described))
         for extractor, segment in zip(extractors, real, strict=True):
-            _add_features(extractor, segment, size, size if is_whole or size <= OTHERS_UP_TO else REAL)
+            _add_features(extractor, segment, size, described)
 
 
 def _mark(extractor: Extractor) -> Path:

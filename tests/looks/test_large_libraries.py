@@ -34,6 +34,7 @@ def large(library, monkeypatch):
     monkeypatch.setattr(engine, "MAX_LIMIT", HEAD)
     monkeypatch.setattr(sketches, "FEWEST_SKETCHED", 1000)
     monkeypatch.setattr(sketches, "BREADTH", 36)
+    monkeypatch.setattr("search.clauses.logic.EXPECTED_IN_COMMON", 60)
     monkeypatch.setattr("features.vision.reranking.SHORTLIST", 30)
     monkeypatch.setattr(upkeep, "SEALED_AT_ONCE", 1450)
     monkeypatch.setattr(upkeep, "LARGEST_BYTES", 0)
