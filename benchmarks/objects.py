@@ -218,7 +218,9 @@ def _faster(measure: str, peer: str, theirs: float, ours: float) -> Row:
     return Row(measure, f"{peer}: {1000 * theirs:.0f} ms", "4 times faster", measured, theirs >= 4 * ours)
 
 
-PARTS = {part.__name__: part for part in (planted, book_covers, buildings, copied, query_time, ingest_time)}
+PARTS: dict[str, Callable[[Options], Iterable[Row]]] = {
+    part.__name__: part for part in (planted, book_covers, buildings, copied, query_time, ingest_time)
+}
 
 if __name__ == "__main__":
     main(__doc__, PARTS)

@@ -88,7 +88,7 @@ def cosine(asking: np.ndarray, i: int, stored: np.ndarray, j: int) -> float:
     for plane in range(ASKING_BITS):
         unlike += (_ones(asking[i, plane] ^ low) + 2 * _ones(asking[i, plane] ^ high)) << plane
     squared_length = 9 * DIMENSIONS - 8 * _ones(low ^ high)
-    return np.float32(21 * DIMENSIONS - 2 * unlike) / math.sqrt(
+    return np.float32(21 * DIMENSIONS - 2 * unlike) / math.sqrt(  # type: ignore[return-value]
         np.float32(squared_length * np.int64(asking[i, 3]))
     )
 
