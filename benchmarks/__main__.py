@@ -66,7 +66,8 @@ def hardware() -> str:
     described = Path("/proc/cpuinfo")
     named = re.search(r"model name\s*: (.+)", described.read_text()) if described.exists() else None
     memory = psutil.virtual_memory().total / 2**30
-    return f"{named[1] if named else platform.machine()}, {os.cpu_count()} cores, {memory:.0f} GB"
+    processor, load = named[1] if named else platform.machine(), os.getloadavg()[1]
+    return f"{processor}, {os.cpu_count()} cores, {memory:.0f} GB, at a load average of {load:.0f}"
 
 
 if __name__ == "__main__":
