@@ -6,7 +6,7 @@ from itertools import pairwise
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from catalog.models import Item, Still
+from catalog.models import Item, Revision, Still
 from catalog.models.changes import editing
 from catalog.models.videos import Stage, Video
 from catalog.signals import work_added
@@ -90,6 +90,7 @@ def _replace(shots: list[Item], video: Video, spans: list[Span]) -> list[Item]:
         now = list(Item.objects.filter(pk__in=[shot.pk for shot in shots]).order_by("shot_start"))
         if list(map(span_of, now)) != list(map(span_of, shots)):
             raise ShotError(_("Someone has changed these shots meanwhile. Look at them again."))
+        Revision.objects.filter(item__in=now[1:]).update(item=now[0])  # they are of the whole video's record
         Item.objects.filter(pk__in=[shot.pk for shot in now[1:]]).delete()
         Video.objects.filter(pk=video.pk).update(stage=Stage.EDITED, tries=0, failure="")
         transaction.on_commit(lambda: work_added.send(Item))

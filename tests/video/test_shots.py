@@ -10,6 +10,7 @@ from django.core.files.storage import default_storage
 from PIL import Image
 from safetensors.numpy import load
 
+from catalog.curation.operations import edit_item, revert
 from catalog.errors import Unreadable
 from catalog.images.names import SIZES
 from catalog.ingest.content import looks_like_media
@@ -155,6 +156,13 @@ def test_merging_and_splitting(library):
     cut_pending(workers=1)
     assert Video.objects.get().stage == Stage.READY
     assert stored_files() == before
+
+
+def test_merging_keeps_the_history_of_every_shot(library):
+    video = add_video(library, title="Before")
+    edit_item(shots_of(video)[2], {"title": "After"}, None)
+    revert(merge(shots_of(video)).revisions.get(), None)
+    assert [each.title for each in shots_of(video)] == ["Before"]
 
 
 def test_what_cannot_be_merged_or_split_is_refused(library):
