@@ -20,15 +20,14 @@ from crawler import runs, tasks
 from crawler.ad_hoc import AlreadyRunningError, source_like
 from crawler.models import CrawlRun, CrawlSource, Event, Sighting, first_item
 from crawler.reasons import Outcome
-from search.api.endpoint import Endpoint
+from search.api.endpoint import Endpoint, PageRequest
 from search.api.faults import Fault
-from search.clauses.fields import MAX_ID, Strict
+from search.clauses.fields import MAX_ID
 
 WATCH, START = "crawler.view_crawlrun", "crawler.change_crawlsource"
 
 
-class Paging(Strict):
-    limit = serializers.IntegerField(default=20, min_value=1, max_value=1000)
+class Paging(PageRequest):
     before = serializers.IntegerField(required=False, min_value=0, max_value=MAX_ID, help_text="An id.")
 
 

@@ -1,7 +1,7 @@
 """Crawls asked for by their URLs. The same URLs make the same source, so they resume and repeat cheaply."""
 
-from catalog.models import Collection
-from catalog.records import clean_text
+from catalog.curation.edits import checked_names
+from catalog.curation.writing import collection_named
 from crawler import runs
 from crawler.locks import is_being_crawled
 from crawler.models import CrawlRun, CrawlSource
@@ -37,8 +37,8 @@ def source_like(wishes: CrawlSource) -> CrawlSource:
 def crawl_now(wishes: CrawlSource, collection_name: str | None, progress: runs.Progress) -> CrawlRun:
     """Crawl in this process, as the unsaved source says. Raises ValidationError if it is not valid."""
     wishes.clean_fields(exclude=["name"])
-    if name := clean_text(collection_name or ""):
-        wishes.collection = Collection.objects.get_or_create(name__iexact=name, defaults={"name": name})[0]
+    if names := checked_names("collection", [collection_name or ""]):
+        wishes.collection = collection_named(names[0])
     run, _ = source_like(wishes).open_run()
     try:
         ended = runs.conduct(run.pk, progress)

@@ -16,7 +16,7 @@ from catalog.models import Item, State, Still
 from catalog.models.changes import editing
 from catalog.models.keywords import add_keywords
 from catalog.processes import run_apart
-from catalog.records import Record
+from catalog.records import Record, clean_field
 from crawler.fetching.visits import Kind, Result
 from crawler.history import Ending
 from crawler.models import CrawlRun, Resource, Sighting
@@ -175,7 +175,7 @@ def credit_later_sightings(run: CrawlRun) -> None:
                 later = list(loose.filter(file__original=item.original_id).order_by("pk")[:DESCRIBING_PAGES])
                 add_keywords(item, _keywords(later))
                 if rights := next(filter(None, (each.record.get("rights") for each in later)), None):
-                    Item.objects.filter(pk=pk, rights="").update(rights=rights)
+                    Item.objects.filter(pk=pk, rights="").update(rights=clean_field("rights", rights))
     loose.update(original=Subquery(Resource.objects.filter(pk=OuterRef("file")).values("original")))
 
 

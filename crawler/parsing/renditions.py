@@ -26,6 +26,7 @@ _LAZY_ATTRIBUTES = (
 )  # fmt: skip
 _SRCSET_ATTRIBUTES = ("data-srcset", "data-lazy-srcset", "srcset")
 _UNREADABLE_TYPES = ("image/svg+xml", "image/jxl")
+_UNREADABLE_VIDEO_SUFFIXES = ("ogg", "ogv", "wmv", "flv")
 _ASSUMED_WIDTH = 300.0
 
 _SRCSET_URL = re.compile(r"[\s,]*+(\S+)")
@@ -87,13 +88,13 @@ def picture_renditions(image: Element, base: Base) -> list[str]:
 
 
 def video_renditions(video: Element, base: Base) -> list[str]:
-    """Video files only: a streaming playlist is of no use to a library."""
+    """Video files only: a streaming playlist is of no use to a library. Formats that it cannot read come last."""
     urls = []
     for element in (video, *video.iter("source")):
         url = base.resolve(element.get("data-src") or element.get("src"))
         if url and (suffix(url) in VIDEO_SUFFIXES or not suffix(url) or "video/" in element.get("type", "")):
             urls.append(url)
-    return list(dict.fromkeys(urls))
+    return sorted(dict.fromkeys(urls), key=lambda url: suffix(url) in _UNREADABLE_VIDEO_SUFFIXES)
 
 
 def is_media(url: str) -> bool:

@@ -5,7 +5,8 @@ import json
 
 from catalog.models import Collection, Item, State
 from catalog.models.keywords import weighted_keywords_of
-from crawler.models import Limit, RunState, Sighting
+from crawler.ad_hoc import crawl_now
+from crawler.models import CrawlSource, Limit, RunState, Sighting
 from crawler.reasons import Reason
 from tests.crawler.sites import answer, photo, redirect
 from tests.video import clips
@@ -172,3 +173,19 @@ def test_the_command_returns_when_its_finds_are_searchable(serve, cbird, library
     assert "b.jpg: not found" in done.stderr
     assert library.names({"type": "keywords", "text": "windmill"}) == ["a.jpg"]
     assert library.names({"type": "filter", "collection": "Mills"}) == ["a.jpg"]
+
+
+def test_a_collection_and_a_later_pages_licence_are_spelled_as_everywhere_else(serve, library):
+    site = serve(
+        {
+            "/": '<img src="a.jpg"><a href="1">on</a>',
+            "/1": '<a href="2">on</a>',
+            "/2": '<a href="3">on</a>',
+            "/3": f'<img src="a.jpg"><a rel="license" href="{BY.replace("http", "https")}deed.en">CC BY</a>',
+            "/a.jpg": photo(1),
+        }
+    )
+    churches = Collection.objects.create(name="Vieilles Églises")
+    wishes = CrawlSource(start_urls=site.url, delay=0, allow_private=True)
+    crawl_now(wishes, "vieilles  églises", lambda run: None)
+    assert [item.rights for item in churches.items.all()] == [BY]

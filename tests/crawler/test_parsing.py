@@ -200,3 +200,8 @@ def test_a_version_2_manifest_gives_each_canvas_with_its_record():
 def test_other_json_is_refused_with_its_cause(body):
     with pytest.raises(UnreadableDocumentError, match="not a IIIF manifest"):
         parse_iiif(body, SITE)
+
+
+def test_a_video_is_taken_in_a_format_that_the_library_reads():
+    html = '<video><source src="otter.ogv" type="video/ogg"><source src="otter.mp4"></video>'
+    assert list(finds(html)) == ["otter.mp4"]
