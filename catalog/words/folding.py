@@ -8,6 +8,7 @@ import regex
 
 DATA = Path(__file__).parent / "data"
 SINGULARS_FILE = DATA / "singulars.txt"
+LONGEST_COMPOUND = 4  # words
 
 # These scripts leave no space between words (or, in Korean, before a particle). Each character is then a
 # token, and a word is found as a phrase of its characters.

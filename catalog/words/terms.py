@@ -9,10 +9,10 @@ from functools import lru_cache
 import regex
 
 from catalog.words import folding
+from catalog.words.folding import LONGEST_COMPOUND
 from catalog.words.stopwords import BEFORE_A_NOUN, STOP_WORDS, TITLES
 from catalog.words.wordnet import ADJECTIVE, ADVERB, NOUN, VERB, wordnet
 
-LONGEST_COMPOUND = 4  # words
 LONGEST_TERM = 60  # characters
 VERB_FORMS = 4  # a verb's uses are shared between walk, walks, walked and walking
 VERB_ODDS_AFTER_A_SUBJECT = 8  # "a dog barks"

@@ -6,7 +6,7 @@ from django.db.models import Count, Max, Q
 
 from catalog.models import Concept, ConceptName, ItemTerm
 from catalog.words import folding
-from search.words.expansion import LONGEST_COMPOUND
+from search.words import index
 
 SUGGESTIONS = 8
 BROADER_SUGGESTIONS = 3
@@ -19,7 +19,7 @@ def completions(typed: str) -> list[str]:
     if not words or words[-1].end() < len(typed):
         return []
     found: dict[str, str] = {}
-    for word in words[-LONGEST_COMPOUND:]:
+    for word in words[-folding.LONGEST_COMPOUND :]:
         for term in _terms_starting(typed[word.start() :]):
             text = typed[: word.start()] + term
             found.setdefault(folding.key(text), text)
@@ -31,8 +31,8 @@ def _terms_starting(start: str) -> list[str]:
     if not words or (len(start) < 2 and start.isascii()):
         return []
     prefix = " ".join([*map(folding.singular, words[:-1]), words[-1]])
-    # A range uses the index, which LIKE would not. A finished plural is no prefix of its singular.
-    starts = Q(key__gte=prefix, key__lt=prefix + "\U0010ffff")
+    starts = index.key_starts_with(prefix)
+    # A finished plural is no prefix of its singular.
     terms = ItemTerm.objects.published().filter(starts | Q(key=folding.key(start))).values("key")
     commonest = terms.annotate(count=Count("pk"), shown=Max("text")).order_by("-count", "key")
     used = list(commonest.values_list("shown", flat=True)[:SUGGESTIONS])

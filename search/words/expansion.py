@@ -7,11 +7,11 @@ from django.utils.translation import gettext as _
 
 from catalog.models import ConceptName, ItemTerm
 from catalog.models.thesaurus import spellings
+from catalog.words.folding import LONGEST_COMPOUND
 from catalog.words.stopwords import LINKING_WORDS
 from search.words.models import concept_token
 from search.words.query import All, AnyOf, Not, Query, Words, joined, phrase
 
-LONGEST_COMPOUND = 4
 WORDS_IN_A_NOTE = 6
 MOST_NOTES = 5
 

@@ -4,6 +4,7 @@ from types import ModuleType
 from typing import Any
 
 from django.db import connection
+from django.db.models import Q
 
 from search.words import postgresql, sqlite
 from search.words.models import ItemText
@@ -34,3 +35,8 @@ def rebuild_index() -> None:
 def ranked(query: Query) -> list[tuple[int, float]]:
     """The items that match a bounded query (see `query.bounded`), by id, each with its relevance."""
     return _backend().ranked(query)
+
+
+def key_starts_with(prefix: str) -> Q:
+    """The rows whose `key` starts so, as a condition that the database answers from that column's index."""
+    return _backend().key_starts_with(prefix)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from django.db import connection
+from django.db.models import Q
 
 from search.words.models import PHRASE_BREAK, ItemText
 from search.words.query import All, Not, Query, Words
@@ -44,6 +45,11 @@ def rebuild_index() -> None:
     with connection.cursor() as cursor:
         for statement in ("DROP INDEX IF EXISTS search_words", *SCHEMA):
             cursor.execute(statement)
+
+
+def key_starts_with(prefix: str) -> Q:
+    """Not a range, which would follow the database's collation. Django gives the column an index for LIKE."""
+    return Q(key__startswith=prefix)
 
 
 def ranked(query: Query) -> list[tuple[int, float]]:

@@ -1,6 +1,7 @@
 """The word index on SQLite's FTS5. No other module knows its SQL or its query language."""
 
 from django.db import DatabaseError, connection
+from django.db.models import Q
 
 from search.words.models import COLUMN_WEIGHTS, ItemText
 from search.words.query import All, Not, Query, Words
@@ -39,6 +40,11 @@ def index_is_sound() -> bool:
 def rebuild_index() -> None:
     with connection.cursor() as cursor:
         cursor.execute(f"INSERT INTO {INDEX}({INDEX}) VALUES ('rebuild')")
+
+
+def key_starts_with(prefix: str) -> Q:
+    """A range, since LIKE ignores case here, and so the index."""
+    return Q(key__gte=prefix, key__lt=prefix + "\U0010ffff")
 
 
 def ranked(query: Query) -> list[tuple[int, float]]:

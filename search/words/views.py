@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
 from catalog.models import Concept, Item
+from catalog.records import clean_text
 from search.portal.tiles import item_tiles
 from search.words import browsing
 from search.words.completion import completions
@@ -17,7 +18,7 @@ LONGEST_TEXT = 500
 def concept_page(request: HttpRequest, name: str | None = None) -> HttpResponse:
     if name is None:
         return render(request, "portal/concepts.html", {"level": browsing.level(None)})
-    concept = get_object_or_404(Concept.objects.public(), name=name)
+    concept = get_object_or_404(Concept.objects.public(), name=clean_text(name))
     best = browsing.best_items(concept, SHOWN_ITEMS)
     items = Item.objects.published().in_bulk(best)
     context = {

@@ -1,3 +1,5 @@
+import pytest
+from django.db import connection, transaction
 from playwright.sync_api import expect
 
 from catalog.models import Concept, Item, State
@@ -84,3 +86,17 @@ def test_a_visitor_completes_a_word_and_browses_by_keyboard_and_mouse(titled, pa
     page.get_by_role("link", name="See its one picture").click()
     expect(page.get_by_text("Concept: animal")).to_be_visible()
     expect(page.locator("#results .title")).to_have_text(["Two beagles"])
+
+
+def test_a_name_that_no_database_can_hold_is_not_found(library, client):
+    assert client.get("/concepts/a%00b/").status_code == 404
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite orders texts by their bytes")
+def test_completion_does_not_depend_on_the_databases_collation(titled, client):
+    titled("A beach")
+    with transaction.atomic(), connection.cursor() as cursor:
+        # In Czech, "ch" is a letter of its own, which comes after "h".
+        cursor.execute('ALTER TABLE catalog_itemterm ALTER key TYPE text COLLATE "cs-x-icu"')
+        assert completed(client, "beac") == ["beach"]
+        transaction.set_rollback(True)
