@@ -1,7 +1,7 @@
 """Stored files over HTTP. Each request checks that the item may be seen."""
 
 from django.core.files.storage import default_storage
-from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase
+from django.http import FileResponse, Http404, HttpRequest, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.utils.cache import get_conditional_response
 from django.views.decorators.http import require_safe
@@ -13,6 +13,12 @@ from catalog.models import Item, State, Still
 def origin_of(request: HttpRequest) -> str:
     """The scheme and host that absolute URLs start with."""
     return f"{request.scheme}://{request.get_host()}"
+
+
+def refusal(status: int, field: str | None, cause: str, retry_seconds: int | None = None) -> JsonResponse:
+    """The form that every refusal in JSON has: the field at fault, and the cause."""
+    headers = {"Retry-After": str(retry_seconds)} if retry_seconds else {}
+    return JsonResponse({"field": field, "detail": cause}, status=status, headers=headers)
 
 
 @require_safe
@@ -52,5 +58,8 @@ def original(request: HttpRequest, item_id: int) -> FileResponse:
     if not request.user.has_perm("catalog.view_item"):
         raise Http404
     item = get_object_or_404(Item, pk=item_id)
-    file, mime_type = item.original.file.open(), item.original.mime_type
-    return FileResponse(file, as_attachment=True, filename=item.name, content_type=mime_type)
+    try:
+        file = item.original.file.open()
+    except FileNotFoundError:
+        raise Http404 from None
+    return FileResponse(file, as_attachment=True, filename=item.name, content_type=item.original.mime_type)

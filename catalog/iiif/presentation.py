@@ -6,9 +6,9 @@ from typing import Any
 from django.conf import settings
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils.html import format_html
-from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
+from catalog.curation.edits import field_label
 from catalog.iiif.parameters import largest
 from catalog.iiif.service import ImageService
 from catalog.models import Collection, Item
@@ -27,7 +27,7 @@ Json = dict[str, Any]
 def manifest(item: Item, service: ImageService, origin: str) -> Json:
     base = service.url(origin)
     facts = [
-        (capfirst(str(Item._meta.get_field(name).verbose_name)), [getattr(item, name)])  # type: ignore[union-attr]
+        (field_label(name), [getattr(item, name)])
         for name in DUBLIN_CORE
         if name != "description" and getattr(item, name)
     ]

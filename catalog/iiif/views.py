@@ -6,14 +6,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.http import (
-    Http404,
-    HttpRequest,
-    HttpResponse,
-    HttpResponseBase,
-    HttpResponseRedirect,
-    JsonResponse,
-)
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import get_object_or_404
 from django.urls import path, re_path
 from django.utils.cache import get_conditional_response
@@ -28,7 +21,7 @@ from catalog.iiif.parameters import FORMATS, BadParameter, ImageRequest
 from catalog.iiif.rendering import render
 from catalog.iiif.service import PROFILE, ImageService
 from catalog.models import Collection, Item
-from catalog.views import origin_of
+from catalog.views import origin_of, refusal
 
 View = Callable[..., HttpResponseBase]
 
@@ -41,21 +34,15 @@ def _endpoint(view: View) -> View:
         try:
             return view(request, **parameters)
         except BadParameter as error:
-            return _refusal(400, error.field, error.cause)
+            return refusal(400, error.field, error.cause)
         except Http404:
-            return _refusal(404, "identifier", _("There is nothing at this address."))
+            return refusal(404, "identifier", _("There is nothing at this address."))
         except Busy:
-            return _refusal(503, None, _("Other large pictures are being prepared."), {"Retry-After": "10"})
+            return refusal(503, None, _("Other large pictures are being prepared."), retry_seconds=10)
         except (Unreadable, FileNotFoundError):
-            return _refusal(500, None, _("The stored picture cannot be read."))
+            return refusal(500, None, _("The stored picture cannot be read."))
 
     return csrf_exempt(require_safe(answer))
-
-
-def _refusal(
-    status: int, field: str | None, cause: str, headers: dict[str, str] | None = None
-) -> JsonResponse:
-    return JsonResponse({"field": field, "detail": cause}, status=status, headers=headers)
 
 
 def _service(request: HttpRequest, item_id: int) -> ImageService:

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, SuspiciousOperation, ValidationError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 from django.views.defaults import page_not_found
 from rest_framework import serializers
@@ -12,6 +12,7 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from catalog.errors import Conflict
+from catalog.views import refusal
 from search.admission import Busy
 from search.errors import BadQuery
 
@@ -51,5 +52,5 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     """The site's 404 page, which under /api/ is a refusal like any other."""
     if request.path_info.startswith("/api/"):
-        return JsonResponse({"field": None, "detail": _("There is nothing at this address.")}, status=404)
+        return refusal(404, None, _("There is nothing at this address."))
     return page_not_found(request, exception)

@@ -15,6 +15,7 @@ from catalog.models import Collection, Item, Media
 from catalog.models.items import ItemQuerySet
 from search.engine import search
 from search.errors import BadQuery
+from search.portal.results import fault_page
 from search.portal.state import SearchState
 from search.portal.videos import OnePerVideo
 from search.selection import among
@@ -38,7 +39,7 @@ def facets(request: HttpRequest) -> HttpResponse:
         state = SearchState.parse(request.GET)
         found = search(OnePerVideo(state), limit=0, sort=state.sort).found
     except BadQuery as error:
-        return render(request, "portal/facets.html", {"fault": error.cause}, status=400)
+        return fault_page(request, "portal/facets.html", {}, error)
     items = among(Item.objects.order_by(), found)
     groups = {
         _("Collection"): _collections(items),

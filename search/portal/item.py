@@ -7,13 +7,13 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.safestring import SafeString, mark_safe
-from django.utils.text import capfirst
 from django.views.decorators.http import require_safe
 
+from catalog.curation.edits import field_label
 from catalog.models import Item, State, Tombstone
 from catalog.models.keywords import keywords_of
 from catalog.records import DUBLIN_CORE
-from search.clauses import CLAUSES
+from catalog.views import origin_of
 from search.engine import parse_query, search
 from search.errors import BadQuery
 from search.library import Scope, current_library
@@ -35,13 +35,13 @@ def item_page(request: HttpRequest, item_id: int) -> HttpResponse:
     is_public = item.state == State.PUBLISHED
     keywords = keywords_of([item.pk])[item.pk]
     palette = item_palette(Scope.of(current_library()), item.pk)
-    origin = f"{request.scheme}://{request.get_host()}"
+    origin = origin_of(request)
     context = {
         "item": item,
         "is_public": is_public,
         "origin": origin,
         "record": [
-            (capfirst(Item._meta.get_field(name).verbose_name), text)  # type: ignore[union-attr]
+            (field_label(name), text)
             for name in DUBLIN_CORE
             if name not in SET_APART and (text := getattr(item, name))
         ],
@@ -51,7 +51,6 @@ def item_page(request: HttpRequest, item_id: int) -> HttpResponse:
         "page_url": _web_link(item.page_url),
         "palette": palette,
         "palette_url": palette_url(palette),
-        "clauses": CLAUSES,
         "similar": item_tiles(_similar(item)) if is_public and palette else "",
         "structured_data": _structured_data(item, keywords, origin),
     }

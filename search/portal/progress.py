@@ -25,6 +25,6 @@ def _count() -> Indexing | None:
     if not (pending := list(pending_stills(all_extractors()).values_list("item", flat=True))):
         return None
     library = current_library()
-    total = int(library.published[library.item_of_still].sum())
+    total = int(library.published.take(library.item_of_still, mode="clip").sum())
     waiting = int(library.published.take(pending, mode="clip").sum())
     return Indexing(total - waiting, total) if waiting else None

@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from search.admission import Busy
 from search.clauses.base import Kind
 from search.engine import MAX_LIMIT, Sort, search
 from search.errors import BadQuery
@@ -40,7 +41,7 @@ def results(request: HttpRequest) -> HttpResponse:
         clause = OnePerVideo(state)
         answer = search(clause, pages * PAGE, (page - 1) * PAGE, sort=state.sort)
     except BadQuery as error:
-        return render(request, "portal/results.html", {**context, "fault": error.cause}, status=400)
+        return fault_page(request, "portal/results.html", context, error)
 
     following = page + pages
     context |= {
@@ -56,6 +57,11 @@ def results(request: HttpRequest) -> HttpResponse:
     if not answer.count:
         context |= {"looser": _looser(state, chips), "indexing": indexing()}
     return render(request, "portal/results.html", context)
+
+
+def fault_page(request: HttpRequest, template: str, context: dict[str, Any], error: BadQuery) -> HttpResponse:
+    status = 429 if isinstance(error, Busy) else 400
+    return render(request, template, {**context, "fault": error.cause}, status=status)
 
 
 def _number(request: HttpRequest, name: str, most: int) -> int:

@@ -19,6 +19,7 @@ from search.errors import BadQuery
 
 MAX_CHIPS = 12
 MAX_PACKED_BYTES = 200_000
+MAX_NESTING = 100
 SEARCH_PATH = "/search/"
 
 
@@ -53,6 +54,7 @@ class SearchState:
                     chips[int(edit)] = replace(chips[int(edit)], clause=clause)
                 elif Chip(clause) not in chips:
                     chips.append(Chip(clause))
+            _check_nesting([chip.clause for chip in chips])
         except (ValueError, TypeError, IndexError, RecursionError, OverflowError, zlib.error):
             raise BadQuery(
                 "query", _("This link is damaged, perhaps cut short when it was copied.")
@@ -117,6 +119,15 @@ def search_url(**clause: Any) -> str:
 
 def _compact(value: Any) -> str:
     return json.dumps(value, separators=(",", ":"))
+
+
+def _check_nesting(value: Any, room: int = MAX_NESTING) -> None:
+    """JSON that could only just be read could not be written again from deep inside a template."""
+    if not room:
+        raise RecursionError
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            _check_nesting(inner, room - 1)
 
 
 def _unpack(packed: str) -> list[Chip]:

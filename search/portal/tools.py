@@ -14,7 +14,6 @@ from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
 from catalog.models import Collection, Item
-from search.clauses import CLAUSES
 
 
 @dataclass(frozen=True)
@@ -39,10 +38,6 @@ LIKENESSES = (
 )
 
 
-def _likenesses() -> dict[str, Any]:
-    return {"likenesses": [likeness for likeness in LIKENESSES if likeness[0] in CLAUSES]}
-
-
 def _collections() -> dict[str, Any]:
     """Those with something on show, in them or in a part of them."""
     shown = Item.objects.published().filter(collections=OuterRef("pk"))
@@ -59,7 +54,7 @@ def _by_example(clause: Mapping[str, Any]) -> bool:
 
 
 TOOLS = (
-    Tool("picture", _("Picture"), _by_example, _likenesses),
+    Tool("picture", _("Picture"), _by_example, lambda: {"likenesses": LIKENESSES}),
     Tool("colors", _("Colors"), lambda clause: clause["type"] == "color_amounts"),
     Tool("layout", _("Layout"), lambda clause: clause["type"] == "color_layout" and "cells" in clause),
     Tool("texture", _("Texture"), lambda clause: clause["type"] == "texture" and "cells" in clause),

@@ -1,9 +1,12 @@
 import json
+import math
 import re
+import threading
 from datetime import timedelta
 from urllib.parse import urlsplit
 
 from django.core.cache import cache
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.http import QueryDict
@@ -13,8 +16,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from catalog.models import Item, State, Tombstone
+from search import admission
+from search.library import current_library
 from search.models import Upload
 from search.portal.state import Chip, SearchState
+from tests.desk import librarian
 from tests.library import encoded, plain
 
 chips = st.builds(
@@ -93,3 +99,39 @@ def test_an_upload_expires(library, client):
     Upload.objects.update(added=timezone.now() - timedelta(days=2))
     assert client.get(f"/uploads/{token}/preview.jpg").status_code == 404
     assert "expired" in library.refusal({"type": "similar", "upload": token})[1]
+
+
+def test_a_link_nested_to_any_depth_gets_a_message(library, client):
+    for depth in range(700, 1000, 10):
+        clause = '{"type":"filter","x":' + "[" * depth + "]" * depth + "}"
+        assert client.get("/search/", {"clause": clause}).status_code == 400
+
+
+def test_a_busy_library_does_not_blame_the_search(library, client, monkeypatch):
+    clause = json.dumps({"type": "copies", "item": library.add().pk})
+    monkeypatch.setattr(admission, "_places", threading.Semaphore(0))
+    for path in ("/search/", "/search/facets/"):
+        assert client.get(path, {"clause": clause}).status_code == 429
+
+
+def test_the_home_page_bears_items_that_arrive_while_the_snapshot_is_read(library, client):
+    library.add()
+    current_library().item_of_still[0] = 1000
+    assert client.get("/").status_code == 200
+
+
+def test_a_label_map_goes_with_its_item_although_the_snapshot_lags(library, client):
+    withdrawn, deleted = library.add(), library.add()
+    current_library().fresh_until = math.inf
+    Item.objects.filter(pk=withdrawn.pk).update(state=State.WITHDRAWN)
+    Item.objects.filter(pk=deleted.pk).delete()
+    for item in (withdrawn, deleted):
+        assert client.get(f"/api/v1/items/{item.pk}/regions.png").status_code == 404
+
+
+def test_a_lost_original_is_not_found(library, client):
+    item = library.add()
+    librarian("Cataloguer", client)
+    assert client.get(f"/items/{item.pk}/original").getvalue() == (library.folder / item.name).read_bytes()
+    default_storage.delete(str(item.original.file))
+    assert client.get(f"/items/{item.pk}/original").status_code == 404
