@@ -93,7 +93,7 @@ def _by_real_example(clause: Query, rng: np.random.Generator, size: int) -> Quer
     return _by_example(clause, rng, REAL)
 
 
-in_part = partial(_by_real_example, {"type": "similar", "box": [0.2, 0.2, 0.5, 0.5]})
+in_part: Maker = partial(_by_real_example, {"type": "similar", "box": [0.2, 0.2, 0.5, 0.5]})
 
 WORDS_AND_LOGIC: dict[str, Maker] = {
     "`keywords` in 20 items": rare_word,

@@ -66,7 +66,7 @@ def changes(options: Options, home: Path, size: int) -> Row:
 
 def load(options: Options, api: Api, size: int, seconds: float) -> Iterator[Row]:
     """Clients ask without a pause. The costly ones search with a box, which measures every picture's parts."""
-    cheap = [*WHOLE_PICTURE.values(), rare_word]
+    cheap: list[Maker] = [*WHOLE_PICTURE.values(), rare_word]
 
     def client(number: int, end: float) -> list[float]:
         """Each search's seconds, or NaN for an error."""

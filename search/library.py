@@ -43,7 +43,7 @@ class Library:
             changes = Change.objects.filter(pk__gt=previous.version).values_list("item_id", flat=True)
             changed = list(changes)
             items, stills = items.filter(pk__in=changes), stills.filter(item__in=changes)
-        states = _rows(items.values_list("pk", Q(state=State.PUBLISHED)), 2)
+        states = _rows(items.annotate(shown=Q(state=State.PUBLISHED)).values_list("pk", "shown"), 2)
         rows = _rows(stills.values_list("pk", "item", "position"), 3)
 
         size = max([int(states[:, 0].max(initial=0)), *changed]) + 2

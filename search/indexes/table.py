@@ -93,7 +93,7 @@ class _Gathered(dict[str, np.ndarray]):
         rows = np.empty((len(self._positions), *first.shape[1:]), first.dtype)
         start = done = 0
         for segment in self._segments:
-            end = self._positions.searchsorted(start + len(segment))
+            end = int(self._positions.searchsorted(start + len(segment)))
             # Only in this mode does `take` write straight into `out`.
             segment.arrays[name].take(self._positions[done:end] - start, 0, rows[done:end], "clip")
             start, done = start + len(segment), end
