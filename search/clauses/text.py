@@ -35,7 +35,7 @@ class Text(Clause):
         try:
             return _shown(scope, self.validated_data["text"])
         except Starting as error:
-            raise Busy("text", str(error)) from None
+            raise Busy(f"{self.path}.text", str(error)) from None
         except Unavailable as error:
             raise BadQuery("text", str(error)) from None
 

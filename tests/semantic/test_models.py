@@ -17,7 +17,7 @@ from cbird_site.work import describe_and_index
 from features.extractors.learned import describe, describe_batch
 from features.learned import client
 from features.learned.models import Suggestion
-from features.models import Feature
+from features.models import Feature, Watermark
 from features.pending import set_aside
 from features.vision.learned.vectors import cosines
 from features.vision.picture import Picture
@@ -90,7 +90,7 @@ def test_features_of_another_version_are_replaced_and_never_searched(library, ad
     ids = add("cat")
     library.index()
     Feature.objects.filter(extractor="learned").update(version=0)
-    describe_and_index(1)
+    Watermark.objects.all().delete()  # as it is for a version that is new
     ids |= add("coffee")
     library.index()
     assert list(Feature.objects.filter(extractor="learned").values_list("version", flat=True)) == [1, 1]

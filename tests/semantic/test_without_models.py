@@ -11,7 +11,7 @@ from tests.desk import librarian
 
 
 def test_text_says_how_to_turn_it_on(library):
-    field, cause = library.refusal({"type": "text", "text": "a ship in a storm"})
+    field, cause = library.refusal({"type": "text", "text": "a barge in a gale"})
     assert field == "query.text"
     assert "make run EXTRAS=semantic" in cause
 
@@ -47,7 +47,6 @@ def test_only_librarians_see_the_cause(library, no_models):
 
 def test_a_page_does_not_wait_for_the_models(library, settings):
     """Here they never load: the test holds the lock, as a model process does from its start."""
-
     settings.CBIRD_SEMANTIC = True
     library.add(title="Harbor at dusk")
     (settings.CBIRD_HOME / client.LOCK).write_text("")
