@@ -51,8 +51,8 @@ def http(sizes: Sequence[int], options: Options) -> Iterator[Row]:
             yield _growth(name, make, apis, QUERIES)
         yield _words_and_picture(apis[sizes[-1]], sizes[-1])
         yield from scale_load.memory(apis[sizes[-1]], sizes[-1])
-        for name, make in PIXEL_SEARCHES.items():
-            yield _growth(name, make, {size: api for size, api in apis.items() if size <= OTHERS_UP_TO}, 10)
+        if smaller := {size: api for size, api in apis.items() if size <= OTHERS_UP_TO}:
+            yield from (_growth(name, make, smaller, 10) for name, make in PIXEL_SEARCHES.items())
 
 
 def changes(sizes: Sequence[int], options: Options) -> Iterator[Row]:
