@@ -20,6 +20,7 @@ from benchmarks.seeds import photographs
 
 CLIENTS, COSTLY_CLIENTS = 32, 8
 PATIENCE = 10  # the most that counts as "seconds"
+WARMING_SECONDS = 10
 MB = 10**6
 
 
@@ -83,24 +84,29 @@ def load(options: Options, api: Api, size: int, seconds: float) -> Iterator[Row]
                     times.append(np.nan)
         return times
 
+    def crowd(duration: float) -> list[list[float]]:
+        with ThreadPoolExecutor(CLIENTS) as pool:
+            return list(pool.map(client, range(CLIENTS), [time.perf_counter() + duration] * CLIENTS))
+
     def count() -> int:
         query = {"type": "color_histogram", "item": 1}
         return api.http.post("/api/v1/search/", json={"query": query}).json()["count"]
 
     with tempfile.TemporaryDirectory() as folder:
         _new_pictures(options, Path(folder), round(3 * seconds))
-        for make in (*cheap, in_part) * 4:  # each web process loads its kernels
-            api.search(make(np.random.default_rng(0), size))
+        crowd(WARMING_SECONDS)  # one connection would warm only one of the web processes
         before = count()
-        with _ingesting(api.home, Path(folder)), ThreadPoolExecutor(CLIENTS) as pool:
-            times = list(pool.map(client, range(CLIENTS), [time.perf_counter() + seconds] * CLIENTS))
+        with _ingesting(api.home, Path(folder)):
+            times = crowd(seconds)
             arrived = count() - before
     setting = f"{CLIENTS} clients for {seconds:.0f} s while {arrived:,} pictures became searchable, {size:,}"
     for kind, clients in {"cheap": times[COSTLY_CLIENTS:], "costly": times[:COSTLY_CLIENTS]}.items():
         taken = np.concatenate(clients)
         errors, p95 = int(np.isnan(taken).sum()), np.nanpercentile(taken, 95)
         measured = f"{len(taken) / seconds:.1f} a second, p95 {1000 * p95:,.0f} ms, {errors} errors"
-        yield Row(f"{setting}: the {len(clients)} {kind}", "", "no error", measured, not errors)
+        yield Row(
+            f"{setting}: the {len(clients)} {kind}", "", "no error", measured, arrived > 0 and not errors
+        )
 
 
 def _ingesting(home: Path, path: Path) -> subprocess.Popen[bytes]:
