@@ -29,6 +29,7 @@ from catalog.records import Record
 from cbird_site.home import migrate
 from features.extractors import Extractor, all_extractors
 from features.models import Feature
+from features.pending import raise_watermark
 from search.clauses import derived_indexes
 from search.indexes import files
 from search.indexes.segment import Segment
@@ -51,6 +52,7 @@ def build(data: Path, work: Path, size: int) -> None:
         real = seeds(data, work, extractors, None if is_whole else min(OTHER_SEEDS, described))
         for extractor, segment in zip(extractors, real, strict=True):
             _add_features(extractor, segment, size, described)
+    raise_watermark(all_extractors())  # as the ingest would have
 
 
 def _mark(extractor: Extractor) -> Path:
