@@ -15,6 +15,7 @@ NEED_NO_TABLES = {
     "showmigrations",
     "restore",
 }
+COMMANDS = ("serve", "ingest", "crawl", "search", "verify", "backup", "restore", "worker")
 
 
 def main() -> None:
@@ -33,7 +34,9 @@ def main() -> None:
     arguments = sys.argv[1:]
     try:
         django.setup()
-        if arguments and arguments[0] not in NEED_NO_TABLES and {"-h", "--help"}.isdisjoint(arguments):
+        if arguments in ([], ["-h"], ["--help"]):
+            return print(_overview())
+        if arguments[0] not in NEED_NO_TABLES and {"-h", "--help"}.isdisjoint(arguments):
             migrate()
         execute_from_command_line(["cbird", *arguments])
     except ImproperlyConfigured as error:
@@ -50,3 +53,15 @@ def main() -> None:
         )
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _overview() -> str:
+    from django.conf import settings
+    from django.core.management import load_command_class
+
+    commands = "\n".join(f"  {name:<9}{load_command_class('cbird_site', name).help}" for name in COMMANDS)
+    return (
+        f"usage: cbird COMMAND …\n\n{commands}\n\n"
+        "`cbird COMMAND --help` tells more, and `cbird help` lists Django's own commands too.\n"
+        f"The library is in {settings.CBIRD_HOME}. CBIRD_HOME names another."
+    )

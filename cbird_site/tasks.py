@@ -33,7 +33,7 @@ def catch_up() -> None:
     except Timeout:
         return
     # Only now, so that a catch-up that is dropped loads no OpenCV or Numba into its worker.
-    from cbird_site import learning, work
+    from cbird_site import kernels, learning, work
     from features.video.pending import cut_pending
     from search.uploads import delete_expired_uploads
 
@@ -44,6 +44,7 @@ def catch_up() -> None:
         running.release()
     # Outside the lock, so that pictures do not wait behind a film. New shots queue the next catch-up.
     cut_pending(settings.CBIRD_WORKERS, wait=False)
+    kernels.compile_searches()
     learning.learn_and_suggest(settings.CBIRD_WORKERS)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.core.management.base import CommandError
 
+from catalog.imports import without
 from cbird_site.console import LibraryCommand, positive
 
 
@@ -26,9 +27,11 @@ class Command(LibraryCommand):
     def handle(
         self, *args: Any, words: list[str], query: Path | None, like: Path | None, **options: Any
     ) -> None:
-        from search.api.representation import answer_json
-        from search.errors import BadQuery
-        from search.request import answer_request
+        # Django REST framework would load all these, which takes longer than the search.
+        with without("django.contrib.postgres", "markdown", "pygments", "requests", "yaml"):
+            from search.api.representation import answer_json
+            from search.errors import BadQuery
+            from search.request import answer_request
 
         request = _request_in(query) if query else {}
         clauses = [request["query"]] if query else []
