@@ -14,6 +14,12 @@ from PIL import Image
 
 MANAGE = Path(__file__).parent.parent / "manage.py"
 PATIENCE = 600
+# For `cbird shell`: what an upload does. It enters a list of paths, and leaves all else to the workers.
+ENTER = """
+from pathlib import Path
+from catalog.ingest.batch import ingest_paths
+ingest_paths(map(Path, {!r}), collection_name=None, state="published", workers=1)
+"""
 
 
 def eventually(check, seconds=PATIENCE, pause=0.3):
@@ -32,10 +38,10 @@ def is_gone(pid):
         return True
 
 
-def write_pictures(folder, count):
+def write_pictures(folder, count, first=0):
     """Small pictures that all differ: 0.png, 1.png…"""
     folder.mkdir()
-    for number in range(count):
+    for number in range(first, first + count):
         blocks = np.random.default_rng(number).integers(0, 256, (6, 8, 3), dtype=np.uint8)
         Image.fromarray(blocks.repeat(8, axis=0).repeat(8, axis=1)).save(folder / f"{number}.png")
     return folder
@@ -57,6 +63,9 @@ class Machine:
         output, errors = process.communicate(timeout=PATIENCE)
         assert process.returncode == 0, output + errors
         return output
+
+    def enter(self, *paths):
+        return self.start("shell", "--no-imports", "--command", ENTER.format([str(path) for path in paths]))
 
     def serve(self, *arguments, **options):
         """A client of a new `cbird serve`."""

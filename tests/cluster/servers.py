@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,14 @@ class Server:
             stderr=subprocess.DEVNULL,
         )
         eventually(self.is_ready)
+
+    @contextmanager
+    def down(self):
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
 
     def is_ready(self):
         assert self.process.poll() is None

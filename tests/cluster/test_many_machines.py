@@ -7,12 +7,6 @@ from tests.library import as_base64, encoded, sample
 from tests.machines import eventually
 
 NAMES = ("astronaut.png", "chelsea.png", "coffee.png", "rocket.jpg", "motorcycle_left.png", "ihc.png")
-# What an upload does: it enters files, and leaves all else to the workers.
-ENTER = """
-from pathlib import Path
-from catalog.ingest.batch import ingest_paths
-ingest_paths([Path({!r})], collection_name=None, state="published", workers=1)
-"""
 
 
 def found(http, query):
@@ -33,7 +27,7 @@ def test_two_workers_and_two_web_nodes_that_share_no_disk(machine, tmp_path):
     for worker in workers:
         worker.start("worker")
     first, second = (node.serve("--no-workers") for node in nodes)
-    machine("desk").run("shell", "--command", ENTER.format(str(pictures)))
+    assert machine("desk").enter(pictures).wait() == 0
 
     like_the_cat = {"type": "similar", "image": as_base64(sample("chelsea.png", 200))}
     for http in (first, second):
