@@ -38,12 +38,20 @@ class Content:
 
 def looks_like_media(path: Path) -> bool:
     """Whether a file found in a folder is meant for the library, by its name or else by its first bytes."""
-    if path.suffix.lower() in MEDIA_ENDINGS:
-        return True
+    return path.suffix.lower() in MEDIA_ENDINGS or _is_picture(path) or holds_video(path)
+
+
+def check_size(path: Path) -> None:
+    """Refuse an outsize picture by its header alone. A video may be of any size."""
+    if path.stat().st_size > MAX_PICTURE_BYTES and _is_picture(path):
+        raise Unreadable(f"it is too large: the limit for a picture is {MAX_PICTURE_BYTES // 2**30} GB")
+
+
+def _is_picture(path: Path) -> bool:
     try:
         open_image(path).close()
     except Unreadable:
-        return holds_video(path)
+        return False
     return True
 
 
@@ -56,8 +64,6 @@ def read_content(path: Path, sha256: str) -> Content:
             return _read_video(path, sha256)
         raise
     with image:
-        if path.stat().st_size > MAX_PICTURE_BYTES:
-            raise Unreadable(f"it is too large: the limit for a picture is {MAX_PICTURE_BYTES // 2**30} GB")
         pixels = decode(image)
         record, mime_type = embedded_record(image), image.get_format_mimetype() or ""
     store_renditions(sha256, pixels)

@@ -11,7 +11,7 @@ from django.db import transaction
 
 from catalog.errors import TakenDown, Unreadable
 from catalog.images.names import delete_renditions
-from catalog.ingest.content import Content, read_content
+from catalog.ingest.content import Content, check_size, read_content
 from catalog.ingest.filenames import record_from_name
 from catalog.models import Collection, Failure, Item, Original, Source, State, Still
 from catalog.models.changes import editing
@@ -95,10 +95,13 @@ class _Job:
     arrival: Arrival
     sha256: str
     is_held: bool
+    version: tuple[int, int]
 
     @classmethod
     def of(cls, arrival: Arrival) -> "_Job":
         try:
+            check_size(arrival.path)
+            version = _version_of(arrival.path)
             with arrival.path.open("rb") as file:
                 if not file.peek(1):
                     raise Unreadable("it is empty")
@@ -108,7 +111,12 @@ class _Job:
         is_held = Item.objects.filter(original__sha256=sha256).exists()
         if not is_held and Tombstone.objects.barring(sha256, arrival.location).exists():
             raise TakenDown("it was taken down")
-        return cls(arrival, sha256, is_held)
+        return cls(arrival, sha256, is_held, version)
+
+
+def _version_of(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
 
 
 def _store(job: _Job) -> Content | None:
@@ -118,6 +126,10 @@ def _store(job: _Job) -> Content | None:
     content = read_content(job.arrival.path, job.sha256)
     with job.arrival.path.open("rb") as file:
         default_storage.save(hashed_name("originals", job.sha256), File(file))
+    if _version_of(job.arrival.path) != job.version:  # so what was stored is not what was hashed
+        default_storage.delete(hashed_name("originals", job.sha256))
+        delete_renditions(content.still_key)
+        raise Unreadable("it changed while it was being read; add it again")
     return content
 
 

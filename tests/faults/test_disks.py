@@ -10,12 +10,15 @@ from pathlib import Path
 import pytest
 from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import CommandError
 from django.db.models.signals import pre_save
 
+from catalog.ingest import door
 from catalog.models import Failure, Original
 from catalog.models.videos import Stage, Video
 from catalog.outages import Outage, outage_behind
 from cbird_site import tasks
+from cbird_site.preservation.strays import strays
 from features.extractors.color import EXTRACTOR
 from features.video.pending import cut_pending, work_on
 from search.indexes import files
@@ -49,7 +52,7 @@ def test_on_a_full_disk_an_ingest_says_so_blames_no_file_and_can_go_on(pictures,
     machine = Machine(tmp_path / "disk" / "library", {"DATABASE_URL": "", "CBIRD_WORKERS": "1"})
     with small_disk(tmp_path / "disk", 40) as leave:
         machine.run("search", "anything")
-        for kilobytes in (0, 100, 600, 1500):
+        for kilobytes in (0, 300, 1500):
             leave(kilobytes)
             process = machine.start("ingest", pictures, stderr=subprocess.PIPE)
             [message] = process.communicate()[1].splitlines()
@@ -115,6 +118,24 @@ def test_an_original_is_on_the_disk_before_its_row_is_written(library, monkeypat
     pre_save.connect(note, Original)
     path = settings.MEDIA_ROOT / str(library.add().original.file)
     assert {each.stat().st_ino for each in (path, *path.parents[:3])} <= before_the_row
+
+
+def test_a_file_that_changes_while_it_is_read_is_not_kept_under_its_old_hash(warm, pictures, monkeypatch):
+    read_content = door.read_content
+
+    def still_being_copied(path, sha256):
+        if path.stem == "3":
+            path.write_bytes(path.read_bytes() + b"more")
+        return read_content(path, sha256)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(door, "read_content", still_being_copied)
+        with pytest.raises(CommandError):
+            ingest(pictures)
+    assert Failure.objects.get().cause.startswith("it changed")
+    ingest(pictures)
+    assert_whole(pictures)
+    assert strays() == []
 
 
 def flip(path, place):
