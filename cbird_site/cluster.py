@@ -32,6 +32,8 @@ logger = logging.getLogger(__name__)
 def run_cluster() -> NoReturn:
     """Work until this process is ended. Its workers end with it: all their tasks are safe to cut short."""
     try:
+        if _describes():
+            _load_kernels()
         cluster = Cluster(multiprocessing.Event(), multiprocessing.Event(), uuid.uuid4(), start=False)
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         # Run in each process that is forked from here on, whose parent need not be this one.
@@ -40,6 +42,21 @@ def run_cluster() -> NoReturn:
     except Exception:
         logger.exception("The workers cannot go on.")
     os._exit(1)  # an ordinary exit would wait for the workers
+
+
+def _describes() -> bool:
+    """Whether this is the main queue, rather than that of the crawls."""
+    return Conf.CLUSTER_NAME == Conf.PREFIX
+
+
+def _load_kernels() -> None:
+    """Before the workers are forked. Each would otherwise spend seconds on it, and keep a copy of its own."""
+    from cbird_site import work  # noqa: F401
+    from features.describing import warm_up
+    from search.clauses import derived_indexes
+
+    warm_up()
+    derived_indexes()
 
 
 class Cluster(Sentinel):
@@ -60,7 +77,7 @@ class Cluster(Sentinel):
             has_idle_worker = any(each.timer.get_obj().value == IDLE for each in self.pool)
             if self.task_queue.empty() or not has_idle_worker:
                 beat()
-            if Conf.CLUSTER_NAME == Conf.PREFIX:
+            if _describes():
                 self._catch_up_when_due()
         return super().status()
 

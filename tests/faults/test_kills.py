@@ -16,6 +16,7 @@ from catalog.ingest.batch import ingest_paths
 from catalog.locks import library_lock
 from catalog.models import Item
 from catalog.processes import run_apart
+from cbird_site.programs import command
 from features.describing import describe_pending
 from features.extractors import all_extractors
 from search.indexes.files import read_chain
@@ -123,6 +124,24 @@ def test_two_ingests_of_one_folder_at_once(machine, tmp_path):
     added = [int(each.communicate()[0].split()[0]) for each in both]
     assert ([each.returncode for each in both], sum(added)) == ([0, 0], 20)
     assert_whole(pictures)
+
+
+@pytest.mark.parametrize(
+    ("ending", "trouble"),
+    [
+        ("os._exit(0)", None),
+        ("os._exit(1)", None),
+        ("os._exit(os.EX_TEMPFAIL)", "stopped"),
+        ("os.kill(os.getpid(), 9)", "stopped"),
+    ],
+)
+def test_a_background_command_is_started_again_only_if_it_was_cut_short(ending, trouble):
+    program = command("ingest", service=False)
+    program.arguments = ["timeit", f"import os; {ending}"]
+    program.start()
+    program.process.wait()
+    assert program.trouble() == trouble
+    program.kill()
 
 
 IMPATIENT_WORKER = """
