@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 import boto3
-import smart_open
+import smart_open.s3
 from django.core.files import File
 from storages.backends.s3 import S3Storage
 

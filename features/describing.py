@@ -67,7 +67,7 @@ def describe_pending(workers: int, progress: Callable[[int, int], None] = lambda
     while ids:
         of_shots = pending_stills(extractors).filter(position=0, item__shot_duration__isnull=False)
         shots = dict(of_shots.values_list("pk", "item__shot_duration"))
-        timeout = DESCRIBING_SECONDS + SLOWEST_POOLING * max(shots.values(), default=0)
+        timeout = DESCRIBING_SECONDS + SLOWEST_POOLING * max(filter(None, shots.values()), default=0)
         for task, outcome in run_apart(describe, tasks(ids), workers, timeout):
             store(task.job, _salvaged(task, outcome, timeout) if isinstance(outcome, Unreadable) else outcome)
             done += 1

@@ -56,8 +56,9 @@ def _unpack(name: str, folder: Path) -> None:
     with default_storage.open(name) as file, tarfile.open(fileobj=file, mode="r|", bufsize=2**20) as archive:
         for member in archive:
             # Flat and plain, whatever the archive says of names and kinds.
-            with (folder / member.name.rpartition("/")[2]).open("wb") as target:
-                shutil.copyfileobj(archive.extractfile(member), target)  # type: ignore[misc]
+            if source := archive.extractfile(member) if member.isfile() else None:
+                with (folder / member.name.rpartition("/")[2]).open("wb") as target:
+                    shutil.copyfileobj(source, target)
 
 
 def _prefix(extractor: Extractor) -> str:
