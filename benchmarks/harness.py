@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -145,7 +145,7 @@ def table(rows: Iterable[Row]) -> Iterator[str]:
         yield f"| {row.measure} | {row.baseline} | {row.target} | {row.measured} | {met} |"
 
 
-def main(description: str | None, parts: dict[str, Callable[[Options], Iterable[Row]]]) -> None:
+def main(description: str | None, parts: Mapping[str, Callable[[Options], Iterable[Row]]]) -> None:
     """Run a benchmark's named parts from the command line, and print their rows as they come."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="the folder of data sets")

@@ -112,7 +112,7 @@ def _enlarged(options: Options, paths: Sequence[Path], side: int) -> list[Path]:
 def _ingest(paths: Sequence[Path]) -> tuple[float, int]:
     """The CPU seconds that it takes, and the peak bytes of its largest process."""
     with tempfile.TemporaryDirectory() as home:
-        command = [sys.executable, "-c", METERED, sys.executable, MANAGE, "ingest", *paths]
+        command: list[str | Path] = [sys.executable, "-c", METERED, sys.executable, MANAGE, "ingest", *paths]
         done = subprocess.run(command, env=os.environ | {"CBIRD_HOME": home}, check=True, capture_output=True)
     seconds, kilobytes = done.stdout.split()[-2:]
     return float(seconds), int(kilobytes) * 1024

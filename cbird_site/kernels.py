@@ -2,6 +2,7 @@
 
 import contextlib
 import zlib
+from collections.abc import Mapping
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -10,7 +11,7 @@ from catalog.models import Item
 from search.engine import parse_query, search
 from search.errors import BadQuery
 
-_BY_EXAMPLE: tuple[dict[str, object], ...] = (
+_BY_EXAMPLE: tuple[Mapping[str, object], ...] = (
     *({"type": name} for name in ("similar", "color_histogram", "color_layout", "texture", "illumination")),
     {"type": "similar", "box": [0.2, 0.2, 0.6, 0.6]},
     {"type": "regions", "points": [[0.3, 0.2], [0.5, 0.7]]},

@@ -30,7 +30,9 @@ def first_librarian(request: HttpRequest, token: str) -> HttpResponse:
     with transaction.atomic():
         if User.objects.exists():
             raise Http404
-        form = UserCreationForm(request.POST or None, instance=User(is_staff=True, is_superuser=True))
+        form: UserCreationForm[User] = UserCreationForm(
+            request.POST or None, instance=User(is_staff=True, is_superuser=True)
+        )
         if form.is_valid():
             login(request, form.save())
             return redirect("admin:index")
