@@ -24,7 +24,7 @@ from catalog.models import Batch, Failure, Item, Original, Stage, State, Still, 
 from catalog.models.audits import Audit
 from catalog.signals import work_added
 from cbird_site.samples import sample_items
-from cbird_site.tasks import CATCH_UP
+from cbird_site.tasks import SCHEDULES
 from crawler.models import CrawlRun, CrawlSource
 from features.extractors import all_extractors
 from features.models import Feature
@@ -103,7 +103,7 @@ def _extraction() -> dict[str, Any]:
 def _workers() -> Workers:
     # The queue moves a task's `lock` into the future when a worker takes it.
     queue = OrmQ.objects.filter(lock__lte=timezone.now()).aggregate(count=Count("pk"), since=Min("lock"))
-    due = Schedule.objects.filter(func=CATCH_UP).values_list("next_run", flat=True).first()
+    due = Schedule.objects.filter(name__in=SCHEDULES).aggregate(due=Min("next_run"))["due"]
     return Workers(due, queue["count"], queue["since"])
 
 

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 from django.contrib import admin
 from django.contrib.auth.models import User
@@ -7,6 +9,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
+from django_q.models import Schedule
 
 from catalog.admin import listing
 from catalog.curation import batches, operations, roles
@@ -14,6 +17,7 @@ from catalog.curation.duplicates import groups, record_pairs
 from catalog.curation.writing import read_values
 from catalog.ingest.batch import ingest_paths
 from catalog.models import Batch, Collection, Failure, Item, State, Tombstone
+from cbird_site.tasks import install_schedules
 from features.models import MAX_TRIES, Attempt
 from tests.desk import PASSWORD, form_values, librarian, run_queued_tasks
 from tests.library import encoded, plain
@@ -242,6 +246,14 @@ def test_exports_hold_the_selection(library, client):
     [_header, row] = b"".join(act(client, "csv", [chosen]).streaming_content).decode().splitlines()
     assert row.startswith('"1.png","Chosen"')
     assert b"".join(act(client, "xlsx", [chosen]).streaming_content).startswith(b"PK")
+
+
+def test_the_dashboard_sees_workers_that_keep_their_schedules(library, client):
+    librarian(roles.CATALOGUER, client)
+    install_schedules()
+    assert "Not running" not in client.get("/admin/").text
+    Schedule.objects.update(next_run=timezone.now() - timedelta(minutes=5))
+    assert "Not running" in client.get("/admin/").text
 
 
 def test_the_dashboard_names_failures_and_retries_them(library, client, tmp_path):
