@@ -16,7 +16,8 @@ from catalog.models.thesaurus import TERM_LENGTH
 from catalog.records import FIELD_LENGTH, FIELDS, clean_field, clean_name
 
 TEXT_FIELDS = (*FIELDS, "state")
-URL_LENGTH = 4000
+# An identifier is indexed, and PostgreSQL indexes no more than 2,700 bytes.
+_SHORTER_FIELDS = {"source_url": 4000, "page_url": 4000, "identifier": 600}
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,10 @@ class Difference:
 
     def __bool__(self) -> bool:
         return bool(self.before or self.after)
+
+    def __or__(self, other: "Difference") -> "Difference":
+        """Both changes to one record. Where they give a field different texts, the other's counts."""
+        return Difference(_united(self.before, other.before), _united(self.after, other.after))
 
     def as_edit(self) -> "Edit":
         """The edit that makes this difference, so long as the fields still hold what they held."""
@@ -113,6 +118,11 @@ class Edit:
         return going, {name: pk for name, pk in self.add_collections.items() if not among(name, pk, held)}
 
 
+def _united(these: dict[str, Any], those: dict[str, Any]) -> dict[str, Any]:
+    lists = (these.keys() & those.keys()).difference(TEXT_FIELDS)
+    return these | those | {name: these[name] | those[name] for name in lists}
+
+
 def field_label(name: str) -> str:
     label = str(Item._meta.get_field(name).verbose_name)  # type: ignore[union-attr]
     return label[0].upper() + label[1:]
@@ -122,7 +132,7 @@ def checked_field(name: str, text: str) -> str:
     """The text as it would be stored, or a ValidationError that names the field."""
     if name not in TEXT_FIELDS:
         raise ValidationError({name: _("There is no such field.")})
-    _check_length(name, text, URL_LENGTH if name.endswith("_url") else FIELD_LENGTH)
+    _check_length(name, text, _SHORTER_FIELDS.get(name, FIELD_LENGTH))
     text = clean_field(name, text)
     if name == "state":
         for state in State:

@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Collection as Sized
 from collections.abc import Mapping
+from functools import reduce
+from operator import itemgetter, or_
 from typing import Any
 
 from django.db import connection
-from more_itertools import chunked
+from django.utils.translation import gettext as _
+from more_itertools import chunked, map_reduce
 
 from catalog.curation import roles
-from catalog.curation.edits import TEXT_FIELDS, Difference, Edit, Values
+from catalog.curation.edits import TEXT_FIELDS, Difference, Edit, Values, field_label
 from catalog.curation.roles import Actor
 from catalog.dates import sortable_period
 from catalog.errors import Conflict
@@ -60,6 +63,7 @@ def apply_edits(
                     if not skip_conflicts:
                         conflict.item_id = pk
                         raise
+            differences |= _by_video(differences, skip_conflicts)
             for permission in {name for each in differences.values() for name in permissions_for(each)}:
                 roles.require(user, permission)
             _write_fields(differences)
@@ -73,6 +77,23 @@ def apply_edits(
                 for pk, each in differences.items()
             )
     return revisions
+
+
+def _by_video(differences: Mapping[int, Difference], skip_conflicts: bool) -> dict[int, Difference]:
+    """A video's shots share one record, so each that is edited gets what all of them were given."""
+    shots = Item.objects.filter(pk__in=differences, shot_start__isnull=False).values_list("original", "pk")
+    shared = {}
+    for ids in map_reduce(shots, itemgetter(0), itemgetter(1)).values():
+        whole = reduce(or_, (differences[pk] for pk in ids))
+        for pk in ids:
+            shared[pk], own = whole, differences[pk].after
+            disputed = [name for name in TEXT_FIELDS if name in own and own[name] != whole.after[name]]
+            if disputed and not skip_conflicts:
+                message = _("The shots of a video share one %s, and were given different ones.")
+                conflict = Conflict(message % field_label(disputed[0]).lower())
+                conflict.item_id = pk
+                raise conflict
+    return shared
 
 
 def permissions_for(difference: Difference) -> set[str]:
@@ -115,7 +136,7 @@ def _write_keywords(differences: Mapping[int, Difference]) -> None:
         for text, weight in each.after.get("keywords", {}).items()
     ]
     if coming:
-        ids = keyword_ids(dict.fromkeys(text for _, text, _ in coming))
+        ids = keyword_ids(dict.fromkeys(text for _pk, text, _weight in coming))
         ItemKeyword.objects.bulk_create(
             [ItemKeyword(item_id=pk, keyword_id=ids[text], weight=weight) for pk, text, weight in coming],
             ignore_conflicts=True,

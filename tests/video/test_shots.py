@@ -10,8 +10,10 @@ from django.core.files.storage import default_storage
 from PIL import Image
 from safetensors.numpy import load
 
+from catalog.curation.edits import Edit
 from catalog.curation.operations import edit_item, revert
-from catalog.errors import Unreadable
+from catalog.curation.writing import apply_edits, read_values
+from catalog.errors import Conflict, Unreadable
 from catalog.images.names import SIZES
 from catalog.ingest.content import looks_like_media
 from catalog.models import Collection, Item, Original, Stage, State, Still, Video
@@ -96,7 +98,8 @@ def test_features_are_gathered_over_all_frames(library, monkeypatch):
         Extractor("pooled", 1, brightness, Pooling(64, brightness)),
         Extractor("single", 1, brightness),
     ]
-    monkeypatch.setattr(describing, "all_extractors", lambda: extractors)
+    for listing in ("all_extractors", "indexed_extractors"):
+        monkeypatch.setattr(describing, listing, lambda: extractors)
     monkeypatch.setattr(describing, "warm_up", lambda: None)
     frames = shot("coffee", speed=0)
     frames = lit(frames[:8], 0.3) + frames[8:]
@@ -156,6 +159,20 @@ def test_merging_and_splitting(library):
     cut_pending(workers=1)
     assert Video.objects.get().stage == Stage.READY
     assert stored_files() == before
+
+
+def test_different_edits_to_the_shots_of_one_video_all_count(library):
+    first, second, third = (each.pk for each in shots_of(add_video(library, keywords=["old"])))
+    edits = {
+        first: Edit({"state": State.WITHDRAWN.value}, add_keywords={"boat": 1.0}),
+        second: Edit({"title": "Harbour"}, add_keywords={"gull": 1.0}, remove_keywords=["old"]),
+    }
+    apply_edits(edits, None)
+    for values in read_values([first, second, third]).values():
+        assert (values.fields["state"], values.fields["title"]) == (State.WITHDRAWN, "Harbour")
+        assert set(values.keywords) == {"boat", "gull"}
+    with pytest.raises(Conflict, match="share one title"):
+        apply_edits({first: Edit({"title": "Dawn"}), third: Edit({"title": "Dusk"})}, None)
 
 
 def test_merging_keeps_the_history_of_every_shot(library):

@@ -133,3 +133,11 @@ def test_a_merge_gathers_the_records_and_can_be_undone(library):
     assert values(copy).fields["state"] == State.WITHDRAWN
     start_undo(batch, None)
     assert (values(keeper), values(copy)) == before
+
+
+def test_an_identifier_is_no_longer_than_any_database_can_index(library):
+    item, longest = library.add(), "".join(chr(0x20000 + 67 * number) for number in range(600))
+    operations.edit_item(item, {"identifier": longest}, None)
+    assert item.identifier == longest
+    with pytest.raises(ValidationError, match="600 characters"):
+        operations.edit_item(item, {"identifier": longest + "x"}, None)
