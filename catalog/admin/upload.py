@@ -1,8 +1,7 @@
 """Adding files from a browser. Its script sends them one by one, so there may be any number."""
 
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import Any
 
 from django import forms
@@ -16,7 +15,9 @@ from catalog.admin.showing import CollectionField
 from catalog.curation import roles
 from catalog.errors import Unreadable
 from catalog.ingest.door import Arrival, admit_all
+from catalog.ingest.uploads import on_disk
 from catalog.models import Batch, Collection, Item, State
+from catalog.records import clean_text
 from catalog.sheets.importing import SHEET_ENDINGS, receive
 
 LOCATION = "upload:"
@@ -56,16 +57,12 @@ def _take(request: HttpRequest, file: UploadedFile, collection: Collection | Non
     from catalog.ingest.content import looks_like_media
 
     name = str(file.name)
-    ending = PurePath(name).suffix.lower()
-    if ending in SHEET_ENDINGS:
+    if PurePath(name).suffix.lower() in SHEET_ENDINGS:
         return Outcome(name, "sheet", _("Import this spreadsheet"), batch=receive(file, name, request.user))
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "upload" + (ending if ending[1:].isalnum() and len(ending) < 9 else ""))
-        with path.open("wb") as copy:
-            copy.writelines(file.chunks())
+    with on_disk(file) as path:
         if not looks_like_media(path):
             return Outcome(name, "skipped", _("Skipped: it is not a picture or a video."))
-        location = f"{LOCATION}{request.POST.get('folder', '')[:1000]}{name}"
+        location = clean_text(f"{LOCATION}{request.POST.get('folder', '')[:1000]}{name}")
         [(_arrival, result)] = admit_all(
             [Arrival(path, name, location, collection=collection, state=state)], 1
         )

@@ -1,7 +1,5 @@
 """Reading, adding, editing and withdrawing items."""
 
-import tempfile
-from pathlib import Path, PurePath
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
@@ -21,6 +19,7 @@ from catalog.curation.writing import collection_named
 from catalog.errors import Unreadable
 from catalog.ingest.content import MAX_PICTURE_BYTES
 from catalog.ingest.door import Admission, Arrival, admit_all
+from catalog.ingest.uploads import on_disk
 from catalog.models import Collection, Failure, Item, State
 from catalog.records import FIELDS, Record, clean_text
 from search.api import examples
@@ -174,17 +173,13 @@ class OneItem(Endpoint):
 
 def _admit(file: UploadedFile, user: Any, record: Record, collection: Collection | None) -> Admission:
     name = clean_text(str(file.name))
-    location, ending = f"api:{user.get_username()}/{name}", PurePath(name).suffix
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "upload" + (ending if len(ending) < 9 else ""))
-        with path.open("wb") as copy:
-            copy.writelines(file.chunks())
+    location = f"api:{user.get_username()}/{name}"
+    with on_disk(file) as path:
         [(_arrival, outcome)] = admit_all(
             [Arrival(path, name, location, record=record, collection=collection)], 1
         )
     if isinstance(outcome, Unreadable):
-        Failure.objects.filter(
-            location=location
-        ).delete()  # its sender is told, and nothing is kept to try again
+        # Its sender is told, and nothing is kept to try again.
+        Failure.objects.filter(location=location).delete()
         raise BadQuery("file", _("The file cannot be added: %s.") % outcome)
     return outcome
