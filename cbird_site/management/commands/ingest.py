@@ -3,6 +3,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError
 
 from catalog.errors import BadSheet
@@ -37,6 +38,7 @@ class Command(LibraryCommand):
         self.add_workers_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        from catalog.curation.edits import checked_names
         from catalog.ingest.batch import ingest_paths
         from catalog.models import State
         from catalog.sheets.unattended import read_through
@@ -44,6 +46,10 @@ class Command(LibraryCommand):
 
         if not (options["paths"] or options["metadata"]):
             raise CommandError("Name a PATH to add, or a sheet with --metadata.", returncode=2)
+        try:
+            names = checked_names("collection", [options["collection"] or ""])
+        except ValidationError as error:
+            raise CommandError(f"--collection: {error.messages[0]}", returncode=2) from None
         if options["metadata"]:
             try:
                 read_through(options["metadata"], options["encoding"])
@@ -52,7 +58,7 @@ class Command(LibraryCommand):
         with progress_bars() as progress:
             tally = ingest_paths(
                 options["paths"],
-                collection_name=options["collection"],
+                collection_name=names[0] if names else None,
                 state=State.REVIEW if options["review"] else State.PUBLISHED,
                 workers=options["workers"],
                 progress=lambda done, total: progress("Reading", done, total),

@@ -76,3 +76,8 @@ def test_extreme_pictures_find_themselves_by_every_whole_picture_clause(library)
             assert next(hit["score"] for hit in hits if hit["id"] == item.pk) == pytest.approx(
                 hits[0]["score"]
             )
+
+
+def test_an_overlong_collection_name_is_refused_before_anything_is_added(cbird, folder):
+    done = cbird("ingest", folder, "--collection", "x" * 201)
+    assert (done.returncode, "200 characters" in done.stderr, Item.objects.count()) == (2, True, 0)
