@@ -12,12 +12,14 @@ from catalog.models import Item
 from features.extractors.objects import EXTRACTOR
 from features.vision.objects.explanation import explain
 from features.vision.objects.scene import Scene
+from search.admission import admitted
 from search.clauses.example import Example
 from search.clauses.objects import ObjectClause
 from search.engine import parse_query
 from search.errors import BadQuery
 from search.library import Scope, current_library
 from search.portal.object_drawings import locale_drawings, step_drawings
+from search.portal.results import fault_page
 
 SHOWN_LOCALES = 24
 
@@ -36,11 +38,12 @@ def why(request: HttpRequest, item_id: int) -> HttpResponse:
         clause = parse_query(json.loads(request.GET.get("clause", "")))
         if not isinstance(clause, ObjectClause):
             raise Http404
-        sought, sighting = clause.sighting_in(scope, still)
+        with admitted():
+            sought, sighting = clause.sighting_in(scope, still)
     except (ValueError, RecursionError):
         raise Http404 from None
     except BadQuery as error:
-        return render(request, "portal/objects/why.html", context | {"fault": error.cause}, status=400)
+        return fault_page(request, "portal/objects/why.html", context, error)
     if sighting:
         item, picture = context["item"], sought.picture
         side = max(picture.width, picture.height) * picture.zoom

@@ -108,9 +108,10 @@ def test_a_link_nested_to_any_depth_gets_a_message(library, client):
 
 
 def test_a_busy_library_does_not_blame_the_search(library, client, monkeypatch):
-    clause = json.dumps({"type": "copies", "item": library.add().pk})
+    item = library.add()
+    clause = json.dumps({"type": "object", "item": item.pk})
     monkeypatch.setattr(admission, "_places", threading.Semaphore(0))
-    for path in ("/search/", "/search/facets/"):
+    for path in ("/search/", "/search/facets/", f"/items/{item.pk}/why/"):
         assert client.get(path, {"clause": clause}).status_code == 429
 
 
