@@ -5,9 +5,11 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.core.cache import cache
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 from rest_framework.throttling import BaseThrottle
+
+from catalog.views import refusal
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -40,8 +42,6 @@ def rate_limit(get_response: View) -> View:
         if cache.add(key, 1, timeout=120) or cache.incr(key) <= limit:
             return get_response(request)
         cause = _("Too many requests: the limit is %d a minute.") % limit
-        return JsonResponse(
-            {"field": None, "detail": cause}, status=429, headers={"Retry-After": 60 - second}
-        )
+        return refusal(429, None, cause, retry_seconds=60 - second)
 
     return middleware

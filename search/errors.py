@@ -3,7 +3,8 @@ class BadQuery(Exception):
 
     def __init__(self, field: str, cause: str) -> None:
         super().__init__(field, cause)
-        self.field, self.cause = field, str(cause)
+        # Both may quote the query, and JSON can spell half a surrogate pair, which no answer can hold.
+        self.field, self.cause = (str(text).encode(errors="replace").decode() for text in (field, cause))
 
     def __str__(self) -> str:
         return f"{self.field}: {self.cause}"

@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from catalog.models import Item, Still
+from catalog.models import Still
 from features.extractors import Arrays, Extractor
 from features.pictures import stored_picture, to_picture
 from features.vision.geometry import WHOLE, Box
@@ -145,5 +145,5 @@ class ExampleClause(Clause):
     def example_url(self, size: str) -> str:
         given = self.validated_data
         if "item" in given:
-            return Item(pk=given["item"]).still_url(size, given.get("frame", 0))
+            return reverse("still", args=[given["item"], given.get("frame", 0), size])
         return reverse("upload", args=[given["upload"].token, size]) if "upload" in given else ""

@@ -102,7 +102,7 @@ class Filter(Clause):
             named = Concept.objects.filter(name=given["concept"]).public().first()
             parts.append(_("Concept: %s") % (named or given["concept"]))
         if "video" in given:
-            shot = Item.objects.published().filter(pk=given["video"]).first()
+            shot = Item.objects.published().filter(pk=self.validated_data["video"]).first()
             parts.append(_("Shots of %s") % (shot or given["video"]))
         if "media" in given:
             parts.append(_("Videos") if given["media"] == Media.VIDEO else _("Pictures"))
