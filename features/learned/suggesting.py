@@ -25,6 +25,8 @@ KEYWORDS_A_STEP = 256
 PICTURES_A_STEP = 1000
 MOST_A_PICTURE = 8
 
+Binary = bytes | memoryview
+
 
 def suggest_some() -> bool:
     """Do a short step of what is pending, and say whether there was any. Raises Unavailable."""
@@ -93,7 +95,7 @@ def _compare() -> bool:
     return True
 
 
-def _fitting(rows: list[tuple[int, int, bytes]], codes: dict[int, bytes]) -> list[Suggestion]:
+def _fitting(rows: list[tuple[int, int, Binary]], codes: dict[int, Binary]) -> list[Suggestion]:
     keywords = list(codes)
     words = unit(np.frombuffer(b"".join(codes.values()), np.int8).reshape(len(codes), -1))
     described = [load(bytes(arrays)) for _, _, arrays in rows]
