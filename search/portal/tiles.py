@@ -59,8 +59,8 @@ def result_tiles(
 
 def ratio_classes(item: Item) -> str:
     """The picture's proportions as a class for each digit, because the pages allow no inline style."""
-    units, tenths, hundredths = f"{min(max(round(100 * item.width / item.height), NARROWEST), WIDEST):03}"
-    return f"u{units} t{tenths} h{hundredths}"
+    ratio = min(max(round(100 * item.width / item.height), NARROWEST), WIDEST)
+    return f"u{ratio // 100} t{ratio // 10 % 10} h{ratio % 10}"
 
 
 def _image(result: Result, eager: bool) -> str:

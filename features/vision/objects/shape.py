@@ -11,7 +11,6 @@ from features.vision.objects.least_squares import add_equation, solve
 BINS = 20  # of the accumulate array, a side
 VICINITY = 0.2  # how far the reference point may be from the hypothesis's, in the object's longer side
 SAME_DIRECTION = math.cos(math.radians(15))
-ON_EDGE = 1.6  # pixels across an edge
 ALONG_EDGE = 0.85 * CELL
 
 
