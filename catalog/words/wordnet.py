@@ -11,10 +11,13 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import TextIO
 
-import nltk.data
-from nltk.corpus.reader.wordnet import WordNetCorpusReader
-
+from catalog.imports import without
 from catalog.words.folding import DATA
+
+# NLTK would load these for its classifiers and statistics, which takes most of its import's time.
+with without("scipy.sparse", "scipy.special", "scipy.stats", "sklearn"):
+    import nltk.data
+    from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
 ARCHIVE = DATA / "wordnet.zip"
 NOUN, VERB, ADJECTIVE, ADVERB = "n", "v", "a", "r"
