@@ -11,7 +11,9 @@ from django.utils.translation import gettext_lazy as _
 class ApiToken(models.Model):
     """Acts as its user, with that user's role. Only a hash of the secret is kept."""
 
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="api_tokens", editable=False)
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, related_name="api_tokens", editable=False
+    )
     name = models.CharField(max_length=100, help_text=_("What will use it."))
     digest = models.CharField(max_length=64, unique=True, editable=False)
     created = models.DateTimeField(auto_now_add=True)

@@ -90,7 +90,7 @@ class Command(LibraryCommand):
                     options["encoding"],
                     originals,
                     keep_state=options["review"],
-                    progress=lambda batch: progress(batch.get_stage_display(), batch.done, batch.total),
+                    progress=lambda batch: progress("Records", batch.done, batch.total),
                 )
             except (BadSheet, OSError) as error:
                 refusals.append(_refusal(path, error))
