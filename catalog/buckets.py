@@ -2,7 +2,7 @@
 
 import os
 from functools import cache
-from typing import Any
+from typing import IO, Any, cast
 
 import boto3
 import smart_open.s3
@@ -33,4 +33,4 @@ class BucketStorage(S3Storage):
             if self.exists(name):
                 raise
             raise FileNotFoundError(name) from None  # which is no outage
-        return File(stream, name)
+        return File(cast(IO[bytes], stream), name)

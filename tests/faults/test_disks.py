@@ -5,7 +5,6 @@ import resource
 import shutil
 import subprocess
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 from django.conf import settings
@@ -166,10 +165,10 @@ HARMS = {
 }
 
 
-def mapped_files():
-    """The index files that this process, which stands for a web server's, searches in."""
-    segments = current_library().table(EXTRACTOR).segments
-    return {Path(rows.base.filename) for each in segments for rows in each.arrays.values()}
+def searched_segment():
+    """In this process, which stands for a web server's."""
+    [segment] = current_library().table(EXTRACTOR).segments
+    return segment
 
 
 def test_a_damaged_segment_is_made_again_unasked_and_searches_leave_it(warm, library, pictures, monkeypatch):
@@ -178,12 +177,14 @@ def test_a_damaged_segment_is_made_again_unasked_and_searches_leave_it(warm, lib
     answer = library.search(query)
     for name, harm in HARMS.items():
         [stored] = files.read_chain(EXTRACTOR)
-        assert {path.parent for path in mapped_files()} == {stored.folder}
+        mapped = searched_segment()
         harm(stored.folder)
         monkeypatch.setattr(files, "RECHECK_SECONDS", -7200 if name == "rot" else 3600)
         assert forked(tasks.catch_up) == 0
         assert files.is_sound(stored.folder, -7200), name
         assert library.search(query) == answer, name
+        # Files that were only deleted stay whole for those who have them mapped.
+        assert searched_segment() is not mapped or name == "a missing folder", name
     assert_whole(pictures)
 
 

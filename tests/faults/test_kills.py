@@ -5,6 +5,7 @@ import random
 import signal
 import subprocess
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -153,7 +154,7 @@ call_command("worker")
 
 
 def test_the_workers_get_over_every_kill_and_a_hang(machine, tmp_path):
-    pictures = write_pictures(tmp_path / "pictures", 12)
+    pictures = write_pictures(tmp_path / "pictures", 27)
     waiting = sorted(pictures.iterdir())
     supervisor = psutil.Process(machine.start("shell", "--command", IMPATIENT_WORKER).pid)
 
@@ -175,12 +176,13 @@ def test_the_workers_get_over_every_kill_and_a_hang(machine, tmp_path):
         enter(*(waiting.pop() for _ in range(count)))
         eventually(is_done)
 
-    enter(*(waiting.pop() for _ in range(9)))
+    enter(*(waiting.pop() for _ in range(24)))
     eventually(busy_workers, pause=0.01)[0].kill()
     eventually(is_done)
 
     for worker in guard().children():  # one of them holds the queue's lock
-        worker.kill()
+        with suppress(psutil.NoSuchProcess):
+            worker.kill()
     work_off(1)
 
     hung = guard()
