@@ -1,6 +1,7 @@
 """Examples that visitors bring."""
 
 import secrets
+import threading
 from typing import IO
 
 from django.conf import settings
@@ -15,6 +16,8 @@ from search.models import Upload
 
 # Of decoded pixels: a JPEG is decoded reduced, so any camera's fits.
 EXAMPLE_PIXELS = 64_000_000
+# One may take half a gigabyte, and a web process has dozens of threads.
+_decoding = threading.BoundedSemaphore(2)
 
 
 def check_example_size(size: int) -> None:
@@ -26,7 +29,7 @@ def check_example_size(size: int) -> None:
 
 def decode_example(file: IO[bytes]) -> Pixels:
     try:
-        with open_image(file) as image:
+        with _decoding, open_image(file) as image:
             return decode(image, EXAMPLE_PIXELS)
     except Unreadable as error:
         raise serializers.ValidationError(_("The picture cannot be used: %s.") % error) from error

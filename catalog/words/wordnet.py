@@ -15,7 +15,7 @@ from catalog.imports import without
 from catalog.words.folding import DATA
 
 # NLTK would load these for its classifiers and statistics, which takes most of its import's time.
-with without("scipy.sparse", "scipy.special", "scipy.stats", "sklearn"):
+with without("scipy.stats", "sklearn"):
     import nltk.data
     from nltk.corpus.reader.wordnet import WordNetCorpusReader
 

@@ -15,6 +15,7 @@ from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
+from django_q.brokers import get_broker
 from django_q.models import OrmQ, Schedule, Task
 
 from catalog.admin.failures import retry_failures
@@ -102,9 +103,9 @@ def _extraction() -> dict[str, Any]:
 
 def _workers() -> Workers:
     # The queue moves a task's `lock` into the future when a worker takes it.
-    queue = OrmQ.objects.filter(lock__lte=timezone.now()).aggregate(count=Count("pk"), since=Min("lock"))
+    queue = OrmQ.objects.filter(lock__lte=timezone.now()).aggregate(since=Min("lock"))
     due = Schedule.objects.filter(name__in=SCHEDULES).aggregate(due=Min("next_run"))["due"]
-    return Workers(due, queue["count"], queue["since"])
+    return Workers(due, get_broker().queue_size() or 0, queue["since"])
 
 
 def _storage() -> dict[str, Any]:
