@@ -128,7 +128,7 @@ def _connection() -> Connection:
         raise Unavailable(
             _(
                 "Search by meaning is off. To turn it on, install the semantic extra "
-                "(make run EXTRAS=semantic, or pip install 'cbird[semantic]') and leave CBIRD_SEMANTIC unset."
+                "(make run EXTRAS=semantic, or pip install '.[semantic]') and leave CBIRD_SEMANTIC unset."
             )
         )
     while True:

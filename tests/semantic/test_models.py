@@ -181,7 +181,7 @@ def test_suggested_keywords_wait_for_a_librarian(library, add, page):
     assert list(waiting.all()) == [(ids["left"], "motorcycle")]
 
 
-def test_other_weights_are_refused(settings, tmp_path):
+def test_other_weights_are_refused(tmp_path):
     from transformers import Dinov2Config, Dinov2Model
 
     from features.vision.learned.networks import SIGLIP, Networks
@@ -189,6 +189,8 @@ def test_other_weights_are_refused(settings, tmp_path):
     Dinov2Model(Dinov2Config(hidden_size=12, num_hidden_layers=1)).save_pretrained(tmp_path)
     with pytest.raises(ValueError, match="does not hold the weights of facebook/dinov2-small"):
         Networks(SIGLIP, str(tmp_path))
+    with pytest.raises(FileNotFoundError, match="There is no folder"):
+        Networks(SIGLIP, str(tmp_path / "missing"))
 
 
 def test_a_command_starts_its_own_model_process_and_leaves_none(library, cbird, tmp_path):

@@ -3,6 +3,7 @@
 import threading
 import zlib
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -96,6 +97,8 @@ def _has_bfloat16(device: torch.device) -> bool:
 
 def _fetched(load: Callable[..., Any], source: str, **options: Any) -> Any:
     """From the disk if it is there, so that a start needs no network and the hub is asked only once."""
+    if source.startswith(("/", ".", "~")) and not Path(source).is_dir():
+        raise FileNotFoundError(f"There is no folder {source}.")
     try:
         return load(source, local_files_only=True, trust_remote_code=False, **options)
     except OSError:
