@@ -9,7 +9,12 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Outage(Exception):
-    """The message names the cause, and holds no path or address, so anyone may be shown it."""
+    """The message names the cause, and holds no path or address, so anyone may be shown it.
+
+    `detail` is the first line of the error behind it, for the operator.
+    """
+
+    detail = ""
 
 
 def outage_behind(error: BaseException | None) -> Outage | None:
@@ -18,7 +23,9 @@ def outage_behind(error: BaseException | None) -> Outage | None:
         if isinstance(error, Outage):
             return error
         if cause := _cause(error):
-            return Outage(cause)
+            outage = Outage(cause)
+            outage.detail = str(error).partition("\n")[0]
+            return outage
         error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
     return None
 

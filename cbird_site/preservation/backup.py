@@ -14,10 +14,9 @@ from catalog.errors import Refusal
 from catalog.models import Item
 from cbird_site.preservation import snapshots
 from cbird_site.preservation.bag import AGENT, DECLARATION, INFO, MANIFEST, PAYLOAD, Bag
-from cbird_site.preservation.indexes import writer_lock
 from cbird_site.preservation.strays import called_for
 from cbird_site.work import Progress
-from search.indexes.upkeep import fetch_indexes
+from search.indexes.upkeep import fetch_indexes, writer_lock
 from search.models import Upload
 
 DATABASE, FILES, INDEXES = "library.sqlite3", "files/", "indexes/"

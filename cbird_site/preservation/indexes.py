@@ -29,16 +29,13 @@ from features.video.pending import pending_videos
 from search.clauses import derived_indexes
 from search.indexes.files import StoredSegment, folder_of, read_chain
 from search.indexes.segment import Segment
-from search.indexes.upkeep import fetch_indexes
+from search.indexes.upkeep import fetch_indexes, writer_lock
 
 # How long to watch for a sign that some process is working off what is pending.
 WATCHING_SECONDS = 3
-WORK_LOCKS = ("catch-up", "cutting", "learning", "indexes")
-
-
-def writer_lock() -> FileLock:
-    """While it is held, no segment comes or goes."""
-    return FileLock(settings.CBIRD_INDEXES / "writer.lock")
+# What work holds: the first on its own machine, the others across the library.
+MACHINE_LOCKS = ("catch-up", "learning")
+LIBRARY_LOCKS = ("cutting", "indexes")
 
 
 def check_indexes(progress: Progress) -> Iterator[Finding]:
@@ -88,7 +85,10 @@ def _version() -> int | None:
 
 def _is_anyone_working() -> bool:
     try:
-        for name in WORK_LOCKS:
+        for name in MACHINE_LOCKS:
+            with FileLock(settings.CBIRD_HOME / f"{name}.lock", blocking=False):
+                pass
+        for name in LIBRARY_LOCKS:
             with library_lock(name, wait=False):
                 pass
     except Timeout:

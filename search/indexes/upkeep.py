@@ -23,7 +23,7 @@ LARGEST_BYTES = 256 * 2**20
 
 def update_indexes() -> None:
     """Afterwards every feature is in a stored segment. Missing and damaged segments are made again."""
-    with library_lock("indexes"), _folder_lock():
+    with library_lock("indexes"), writer_lock():
         extractors, indexes = indexed_extractors(), derived_indexes()
         for extractor in extractors:
             with files.mending(extractor):
@@ -41,13 +41,14 @@ def update_indexes() -> None:
 def fetch_indexes() -> None:
     """Bring this machine's segments up to those that a worker has published, if they are shared."""
     if settings.CBIRD_BUCKET:
-        with _folder_lock():
+        with writer_lock():
             for extractor in indexed_extractors():
                 with files.mending(extractor):
                     sharing.fetch(extractor)
 
 
-def _folder_lock() -> FileLock:
+def writer_lock() -> FileLock:
+    """While it is held, no segment on this machine comes or goes."""
     return FileLock(settings.CBIRD_INDEXES / "writer.lock")
 
 

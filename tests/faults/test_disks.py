@@ -56,6 +56,7 @@ def test_on_a_full_disk_an_ingest_says_so_blames_no_file_and_can_go_on(pictures,
             process = machine.start("ingest", pictures, stderr=subprocess.PIPE)
             [message] = process.communicate()[1].splitlines()
             assert (process.returncode, "disk is full" in message) == (os.EX_TEMPFAIL, True), message
+            assert "()" not in message
         leave(40_000)
         assert "0 unreadable" in machine.run("ingest", pictures)
         assert "Originals checked: 8" in machine.run("verify")
