@@ -2,13 +2,12 @@
 
 import os
 import sys
+from importlib import metadata
 
 # Work is spread over processes, so each keeps to one thread; that also makes them safe to fork.
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 NEED_NO_TABLES = {
     "help",
-    "version",
-    "--version",
     "check",
     "makemigrations",
     "migrate",
@@ -36,6 +35,8 @@ def main() -> None:
         django.setup()
         if arguments in ([], ["-h"], ["--help"]):
             return print(_overview())
+        if arguments in (["--version"], ["version"]):
+            return print(f"cbird {metadata.version('cbird')}")
         if arguments[0] not in NEED_NO_TABLES and {"-h", "--help"}.isdisjoint(arguments):
             migrate()
         execute_from_command_line(["cbird", *arguments])
