@@ -46,6 +46,13 @@ UNFAMILIAR_LEVELS = _names("""
     municipality.n.01 nutriment.n.01 foodstuff.n.02 produce.n.01 garment.n.01 instrument.n.01
     passerine.n.01 oscine.n.01 salmonid.n.01 pome.n.01 juvenile.n.01 capital.n.03 seat.n.05 center.n.01
     area.n.01 serviceman.n.01 skilled_worker.n.01 vessel.n.02 gramineous_plant.n.01
+    communicator.n.01 negotiator.n.01 good_person.n.01 innocent.n.01 unfortunate.n.01 hypostasis.n.03
+    son.n.02 godhead.n.01 genitor.n.01 progenitor.n.01 ancestor.n.01
+""")
+
+# WordNet sorts people by race and descent. Nobody is listed under a word of these that their record lacks.
+DESCENTS = _names("""
+    jew.n.01 jewess.n.01 semite.n.01 white.n.01 black.n.05 person_of_color.n.01 asian.n.01 indian.n.02
 """)
 
 # Kinds that everyone knows and WordNet files elsewhere: to a botanist a rose is a shrub.
@@ -108,7 +115,7 @@ def _is_familiar(synset: Synset) -> bool:
     if synset.name in BRANCHES:
         return True
     is_coined = " " in synset.lemmas[0] and not any(synset.uses)
-    return synset.name not in UNFAMILIAR_LEVELS and not is_coined
+    return not (is_coined or synset.name in UNFAMILIAR_LEVELS or synset.name in DESCENTS)
 
 
 def _broader(synset: Synset) -> list[Synset]:

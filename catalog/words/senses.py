@@ -39,7 +39,8 @@ CAPTION_SENSES = {
     "saint": "saint.n.01", "seal": "seal.n.09 seal.n.02", "shepherd": "sheepherder.n.01",
     "slide": "slide.n.04", "table": "table.n.02", "venus": "venus.n.02 venus.n.01",
     "water": "body_of_water.n.01 water.n.01", "cake": "cake.n.03", "oak": "oak.n.02 oak.n.01",
-    "mouse": "mouse.n.01 mouse.n.04",
+    "mouse": "mouse.n.01 mouse.n.04", "virgin": "mary.n.01", "christ": "jesus.n.01", "nymph": "nymph.n.01",
+    "giant": "giant.n.06", "buck": "buck.n.05", "ruff": "choker.n.04", "adam-and-eve": "adam.n.01",
 }  # fmt: skip
 # Nouns that place or count what is shown, and name nothing in it.
 NO_CONCEPT = frozenset({

@@ -30,6 +30,9 @@ def senses_of(text):
         ("two hot dogs", "hot dog", "food.n.01"),
         ("a man skiing", "skiing", "sport.n.01"),
         ("Bowl of Roses", "rose", "flower.n.01"),
+        ("Virgin and Child", "virgin", "mary.n.01"),
+        ("Bathing Nymph", "nymph", "spiritual_being.n.01"),
+        ("Adam and Eve in Paradise", "adam-and-eve", "person.n.01"),
     ],
 )
 def test_the_sense_suits_the_context(text, word, kind):
@@ -79,11 +82,19 @@ def test_the_way_up_passes_only_familiar_levels(path):
     assert labels == path
 
 
+@pytest.mark.parametrize(
+    ("name", "parent"), [("mary.n.01", "mother"), ("jesus.n.01", "prophet"), ("circassian.n.01", "person")]
+)
+def test_nobody_is_listed_by_race_or_descent(name, parent):
+    assert hierarchy.label(hierarchy.parent(wordnet().named(name))) == parent
+
+
 def test_every_listed_synset_goes_by_its_own_name():
     names = {
         *hierarchy.EMPTY_LEVELS,
         *hierarchy.BRANCHES,
         *hierarchy.UNFAMILIAR_LEVELS,
+        *hierarchy.DESCENTS,
         *hierarchy.LABELS,
         *hierarchy.EVERYDAY_HYPERNYMS,
         *hierarchy.EVERYDAY_HYPERNYMS.values(),
