@@ -17,6 +17,7 @@ from search.portal.state import SearchState
 from search.portal.tiles import result_tiles
 from search.portal.tools import TOOLS
 from search.portal.videos import OnePerVideo
+from search.words.completion import respelled
 
 PAGE = 40
 
@@ -55,7 +56,7 @@ def results(request: HttpRequest) -> HttpResponse:
         "sorts": [(sort.label, replace(state, sort=sort).url(), sort == state.sort) for sort in Sort],
     }
     if not answer.count:
-        context |= {"looser": _looser(state, chips), "indexing": indexing()}
+        context |= {"meant": _meant(state), "looser": _looser(state, chips), "indexing": indexing()}
     return render(request, "portal/results.html", context)
 
 
@@ -73,12 +74,18 @@ def _looser(state: SearchState, chips: list[ShownChip]) -> list[Looser]:
     candidates = [(chip.summary, state.without(chip.index)) for chip in chips]
     if state.words:
         candidates.append((state.words, state.without(None)))
-    found = []
-    for dropped, other in candidates:
-        try:
-            count = search(OnePerVideo(other), limit=0, sort=other.sort).count
-        except BadQuery:
-            continue
-        if count:
-            found.append(Looser(dropped, other.url(), count))
+    found = [Looser(dropped, other.url(), count) for dropped, other in candidates if (count := _count(other))]
     return sorted(found, key=lambda looser: looser.count)
+
+
+def _meant(state: SearchState) -> SearchState | None:
+    """The search with its spelling mended, if that finds something."""
+    other = replace(state, words=respelled(state.words))
+    return other if other != state and _count(other) else None
+
+
+def _count(state: SearchState) -> int:
+    try:
+        return search(OnePerVideo(state), limit=0, sort=state.sort).count
+    except BadQuery:
+        return 0

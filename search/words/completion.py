@@ -1,6 +1,7 @@
-"""Completes what a visitor is typing, from the words of published items."""
+"""Completes what a visitor is typing, and mends its spelling, from the words of published items."""
 
 import re
+from difflib import get_close_matches
 
 from django.db.models import Count, Max, Q
 
@@ -10,6 +11,9 @@ from search.words import index
 
 SUGGESTIONS = 8
 BROADER_SUGGESTIONS = 3
+MOST_RESPELLED = 8
+# Shorter words are too near to too many others, and include the operators.
+_LONG_WORD = re.compile(r"[^\W\d_]{4,}")
 _WORD = re.compile(r"[^\s()\"“”„«»「」]+")
 
 
@@ -24,6 +28,20 @@ def completions(typed: str) -> list[str]:
             text = typed[: word.start()] + term
             found.setdefault(folding.key(text), text)
     return list(found.values())[:SUGGESTIONS]
+
+
+def respelled(typed: str) -> str:
+    """The text with each word that no item has replaced by the nearest that one has, if any is near."""
+    return _LONG_WORD.sub(lambda word: _nearest(word[0]), typed, MOST_RESPELLED)
+
+
+def _nearest(word: str) -> str:
+    key = folding.key(word)
+    # People seldom slip in the first two letters, and those are what the index can look up.
+    terms = ItemTerm.objects.published().filter(index.key_starts_with(key[:2]))
+    shown = dict(terms.values_list("key").annotate(Max("text")))
+    near = [] if key in shown else get_close_matches(key, shown, 1, cutoff=0.75)
+    return shown[near[0]] if near else word
 
 
 def _terms_starting(start: str) -> list[str]:

@@ -66,6 +66,18 @@ def test_completion_finishes_the_last_words_commonest_first(library, titled, cli
     assert [completed(client, typed) for typed in ("", "p", "pol ", '"(', "\0%_", "pol" * 200)] == [[]] * 6
 
 
+def test_a_misspelling_that_finds_nothing_is_offered_the_librarys_own_word(titled, client):
+    def offered(typed):
+        meant = client.get("/search/", {"q": typed}).context["meant"]
+        return meant and meant.words
+
+    *_, hidden = titled("Landscape with a windmill", "Harbor at dusk", "A tulip")
+    Item.objects.filter(pk=hidden.pk).update(state=State.WITHDRAWN)
+    assert offered("lanscapes AND (windmil)") == "landscape AND (windmill)"
+    assert 'href="/search/?q=landscape">Did you mean' in client.get("/search/?q=lanscape").text
+    assert [offered(typed) for typed in ("lanscape harbor", "tullip", "zzzz", "ﾞﾞﾞﾞ x1")] == [None] * 4
+
+
 def test_a_visitor_completes_a_word_and_browses_by_keyboard_and_mouse(titled, page):
     titled("Two beagles", "A beach")
     page.goto("/")
