@@ -43,7 +43,7 @@ def test_a_dragged_box_leads_to_outlines_and_to_the_three_steps(library, page):
     assert violations(page) == []
 
     page.get_by_role("link", name="Desk").click()
-    page.get_by_role("link", name="Locales").click()
+    page.get_by_role("link", name="Color patches").click()
     expect(page.locator("figure", has_text="#e878a0").first).to_contain_text("mass")
     assert violations(page) == []
 
