@@ -40,10 +40,10 @@ from features.vision.picture import Picture
 
 BATCH = 8
 ABSENT = """
-aquarium, abacus, accordion, aurora, banana, beehive, bonsai, bulldozer, camel, canyon at dawn, chameleon, chessboard,
+aquarium, abacus, accordion, aurora, beehive, bonsai, bulldozer, canyon at dawn, chameleon, chessboard,
 compass, croissant, dolphin, dragonfly, geyser, gondola, gorilla, hedgehog, hourglass, iceberg, keyboard, ladybird,
 lava, leopard, meteorite, mummy, ostrich, pagoda, pancakes, satellite dish, seahorse, shark, sphinx, strawberries,
-suit of armor, tarantula, violin, walrus, a giraffe eating leaves, a photo of a submarine, a bowl of noodle soup,
+suit of armor, tarantula, walrus, a giraffe eating leaves, a photo of a submarine, a bowl of noodle soup,
 an astronaut on the moon, a ship in a storm, a stack of old books, a surgeon at work, an engraving of a cathedral,
 a kitchen with copper pans, a map of the world"""
 

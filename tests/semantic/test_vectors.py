@@ -79,7 +79,11 @@ def test_a_picture_that_fits_every_phrase_scores_lower():
     [(900, 0.1, 0.106), (20, 0.1, 0.075), (900, 0.11, 0.075), (900, 0.13, 0.085), (1, 0.2, 0.1)],
 )
 def test_the_cut_off_follows_the_best_picture_within_bounds(size, best, cut):
-    assert meaning.cut_off(np.full(size, best)) == pytest.approx(cut)
+    assert meaning.cut_off(np.r_[best, np.zeros(size - 1)]) == pytest.approx(cut)
+
+
+def test_a_general_word_is_found_by_fitting_many_pictures_fairly():
+    assert meaning.cut_off(np.r_[0.1, np.full(30, 0.085), np.zeros(870)]) == pytest.approx(0.075)
 
 
 @pytest.mark.parametrize(

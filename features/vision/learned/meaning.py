@@ -12,6 +12,8 @@ USUAL_HUBNESS = 0.15
 HUB_SHARE = 0.5
 # Words are taken to be in the library if they fit some picture better than chance would in a library of that size.
 SIZES, FOUND = (5, 500), (0.075, 0.106)
+# A general word, such as "man", fits no picture well but many fairly.
+FAIR, MANY, MANY_SHARE, FOUND_IN_MANY = 0.08, 12, 0.02, 0.099
 # Pictures within MARGIN of the best then count too, since one word fits no picture as well as a sentence does.
 MARGIN = 0.045
 ENOUGH, LEAST = 0.1, 0.075
@@ -36,6 +38,8 @@ def hubness(meanings: np.ndarray) -> np.ndarray:
 def cut_off(fits: np.ndarray) -> float:
     """The least cosine of a match, given those of all the library's pictures."""
     best, found = fits.max(initial=0), np.interp(np.log(max(len(fits), 1)), np.log(SIZES), FOUND)
+    if np.count_nonzero(fits >= FAIR) >= max(MANY, MANY_SHARE * len(fits)):
+        found = min(found, FOUND_IN_MANY)
     return float(np.clip(best - MARGIN, LEAST, ENOUGH) if best >= found else found)
 
 
