@@ -16,11 +16,15 @@ _JPEG_OPTIONS: dict[str, dict[str, Any]] = {
     "large": {"quality": 68},
     "thumbnail": {"quality": 82},
 }
+# Extractors see so small a picture at about its own size, so no reduction hides its JPEG noise.
+_ANALYSED_UNREDUCED = 640
 
 
 def store_renditions(key: str, pixels: Pixels) -> None:
     for size, side in SIZES.items():
-        _store(rendition_name(key, size), fit(pixels.rgb, side), "JPEG", **_JPEG_OPTIONS[size])
+        is_small_preview = size == "preview" and max(pixels.rgb.size) <= _ANALYSED_UNREDUCED
+        options = _JPEG_OPTIONS[size] | ({"quality": 99} if is_small_preview else {})
+        _store(rendition_name(key, size), fit(pixels.rgb, side), "JPEG", **options)
     if pixels.mask is not None:
         _store(mask_name(key), pixels.mask, "PNG")
 
