@@ -16,6 +16,13 @@ document.addEventListener("click", (event) => {
   }
 });
 
+document.addEventListener("keydown", (event) => {
+  const menu = event.key === "Escape" && event.target.closest(".chip details[open]");
+  if (!menu) return;
+  menu.open = false;
+  menu.querySelector("summary").focus();
+});
+
 // A picture that is dropped or pasted anywhere becomes the example: of the open tool, or else of a new search.
 function takePicture(event, transfer) {
   const [file] = transfer.files;
