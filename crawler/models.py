@@ -9,6 +9,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
 
 from catalog.models import Collection, Item, Original
 from crawler.reasons import Outcome, Reason
@@ -205,7 +206,10 @@ class CrawlRun(models.Model):
         return totals
 
     def summary(self) -> str:
-        return ", ".join(f"{count:,} {outcome.label}" for outcome, count in self.totals().items())
+        totals = self.totals()
+        pages = totals.pop(Outcome.READ)
+        read = ngettext("%s page read", "%s pages read", pages) % f"{pages:,}"
+        return ", ".join([read, *(f"{count:,} {outcome.label}" for outcome, count in totals.items())])
 
     def progress(self) -> tuple[int, int]:
         """The URLs that it has dealt with, and all that it has found so far."""

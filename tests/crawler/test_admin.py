@@ -94,3 +94,9 @@ def test_the_history_can_be_read_and_items_outlive_their_source(client, serve, c
     client.post(f"{SOURCES}{run.source_id}/delete/", {"post": "yes"})
     assert (CrawlSource.objects.count(), Sighting.objects.get().original) == (0, Item.objects.get().original)
     assert f"{site.url}/a.jpg" in client.get("/admin/crawler/sighting/").text
+
+
+def test_a_runs_summary_counts_pages_in_the_right_number():
+    summaries = [CrawlRun(counts={"read.parsed": pages, "added.new": 3}).summary() for pages in (1, 1200)]
+    assert summaries[0].startswith("1 page read, 3 added, 0 unchanged")
+    assert summaries[1].startswith("1,200 pages read, 3 added")
