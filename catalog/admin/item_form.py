@@ -80,7 +80,9 @@ class ItemForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
         self.held = read_values([self.instance.pk])[self.instance.pk]
         self.initial.update(subject=join_list(self.held.keywords), seen=json.dumps(asdict(self.held)))
-        self.fields["collections"].choices = collection_choices()  # type: ignore[attr-defined]
+        self.fields["collections"].choices = choices = collection_choices()  # type: ignore[attr-defined]
+        if not choices:
+            self.fields["collections"].help_text = _("There are none yet. Make one under Collections.")
         if self.instance.date and "date" in self.fields:
             period = parse_period(self.instance.date)
             self.fields["date"].help_text = (
