@@ -193,5 +193,5 @@ def _match_json(match: Match) -> MatchJson:
     if match.scale is not None:
         found["scale"] = round(float(match.scale), 4)
     if match.rotation is not None:
-        found["rotation"] = round(float(match.rotation), 2)
+        found["rotation"] = round(float(match.rotation), 2) or 0.0  # never -0.0
     return found
