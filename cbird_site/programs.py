@@ -1,11 +1,10 @@
 """The programs that make up a running library."""
 
-import os
 import socket
-from pathlib import Path
 
 from django.conf import settings
 
+from catalog.imports import importable
 from cbird_site.supervisor import Program
 
 # Visitors come before background work.
@@ -15,13 +14,13 @@ BACKGROUND = 10
 def command(name: str, *arguments: str, service: bool = True, **environment: str) -> Program:
     """One of `cbird`'s own commands, in the background."""
     return Program(
-        name, ["cbird_site", *arguments], _importable() | environment, service=service, niceness=BACKGROUND
+        name, ["cbird_site", *arguments], importable() | environment, service=service, niceness=BACKGROUND
     )
 
 
 def web_server(listener: socket.socket, scratch: str) -> Program:
     arguments = ["gunicorn", "--config=python:cbird_site.gunicorn", f"--bind=fd://{listener.fileno()}"]
-    environment = _importable() | {"PROMETHEUS_MULTIPROC_DIR": scratch}
+    environment = importable() | {"PROMETHEUS_MULTIPROC_DIR": scratch}
     return Program("web server", arguments, environment, files=[listener.fileno()])
 
 
@@ -35,9 +34,3 @@ def workers() -> list[Program]:
 def index_followers() -> list[Program]:
     """What keeps a machine's copy of the indexes fresh, where they are shared."""
     return [command("index follower", "fetch_indexes", "--follow")] if settings.CBIRD_BUCKET else []
-
-
-def _importable() -> dict[str, str]:
-    """A checkout need not be installed."""
-    root = str(Path(__file__).parent.parent)
-    return {"PYTHONPATH": os.pathsep.join(filter(None, [root, os.environ.get("PYTHONPATH")]))}

@@ -4,10 +4,9 @@ import os
 import subprocess
 import sys
 from multiprocessing import Pipe
-from pathlib import Path
 from typing import Self
 
-import crawler
+from catalog.imports import importable
 from crawler.fetching.visits import Result, Rules, Visit
 
 
@@ -19,7 +18,6 @@ class FetcherDiedError(Exception):
 class Fetcher:
     def __init__(self, rules: Rules) -> None:
         self._connection, theirs = Pipe()
-        search_path = [str(Path(crawler.__file__).parent.parent), os.environ.get("PYTHONPATH")]
         with theirs:
             self.process = subprocess.Popen(
                 [
@@ -30,7 +28,7 @@ class Fetcher:
                     str(theirs.fileno()),
                     str(os.getpid()),
                 ],
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, search_path))},
+                env=os.environ | importable(),
                 stdin=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
                 # Ctrl-C is for the run to handle.

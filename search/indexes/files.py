@@ -165,7 +165,7 @@ def _check(folder: Path, trusted_seconds: float = math.inf) -> tuple[dict[str, l
     """The names of each group's arrays, and when their files last changed. Raises if one is damaged."""
     contents = folder / CONTENTS
     names, checked = json.loads(contents.read_text()), contents.stat().st_mtime_ns
-    checksums = names.pop("checksums", {})
+    checksums = names.pop("checksums")
     files = [folder / f"{group}.{name}.npy" for group, arrays in names.items() for name in arrays]
     changed = max(path.stat().st_ctime_ns for path in files)
     if changed >= checked or time.time() - checked / 1e9 >= trusted_seconds:
