@@ -20,10 +20,10 @@ LOCATION = "sample:"
 
 # File, title, creator, keywords.
 SAMPLES = (
-    ("astronaut.png", "Astronaut Eileen Collins", "NASA", "astronaut, portrait, woman, flag, space shuttle"),
+    ("astronaut.png", "An astronaut", "NASA", "astronaut, portrait, woman, flag, space shuttle"),
     ("chelsea.png", "Chelsea the cat", "Stefan van der Walt", "cat, tabby, fur"),
     ("coffee.png", "Coffee cup", "Rachel Michetti", "coffee, cup, saucer, spoon, table"),
-    ("rocket.jpg", "Falcon 9 carrying DSCOVR", "SpaceX", "rocket, launch pad, sky, tower"),
+    ("rocket.jpg", "A rocket on its launch pad", "SpaceX", "rocket, launch pad, sky, tower"),
     ("motorcycle_left.png", "Motorcycle, from the left", "", "motorcycle, garage, bench"),
     ("motorcycle_right.png", "Motorcycle, from the right", "", "motorcycle, garage, bench"),
     ("hubble_deep_field.jpg", "Hubble eXtreme Deep Field", "NASA", "galaxy, star, space"),
