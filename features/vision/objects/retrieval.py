@@ -14,9 +14,12 @@ from features.vision.objects.vocabulary import restore
 
 FEWEST_KEYPOINTS = 8
 LOOKED_UP, PATIENCE = 900, 20
-EXPANSIONS = 6
+EXPANSIONS = 10
 EXPANSION_LOOKED_UP, EXPANSION_PATIENCE = 400, 8
 SURE = 1.25  # the strength from which a picture may ask again
+# Any two faces, or pages of print, may reach SURE. They count as sure only once another view has reached ANCHOR.
+ANCHOR = 2.2
+SAME_VIEW = 0.7  # the agreement of the shading from which a picture holds the example's own pixels
 TELLING = 3.0  # a link this strong is sound, and yet to a different view
 FEWEST_EXPANDING = 100  # keypoints: fewer would find look-alikes, not new views
 FIRST_BAR, BAR_POWER, LOWEST_BAR = 1.4, 0.3, 0.5  # of strength
@@ -40,6 +43,7 @@ class _Lead:
     strength: float
     link: float
     matches: int
+    is_anchor: bool = False
 
 
 def find_by_keypoints(holdings: Holdings, model: Question) -> Findings:
@@ -50,7 +54,10 @@ def find_by_keypoints(holdings: Holdings, model: Question) -> Findings:
     leads: dict[int, _Lead] = {}
     further: list[Alignment] = []
     for first in candidates.alignments(PATIENCE):
-        leads[first.picture] = _Lead(first.homography, first.strength, first.strength, len(first.pairs))
+        is_anchor = first.strength >= ANCHOR and (first.agreement or 0) < SAME_VIEW
+        leads[first.picture] = _Lead(
+            first.homography, first.strength, first.strength, len(first.pairs), is_anchor
+        )
         further += candidates.further(first) if first.strength >= 1 else ()
     _expand(holdings, leads, model.outline)
     # The more often an object is surely in the library, the likelier it is that a weak match shows it too.
@@ -65,8 +72,9 @@ def find_by_keypoints(holdings: Holdings, model: Question) -> Findings:
 
 
 def _sure(leads: dict[int, _Lead]) -> set[int]:
+    least = SURE if any(lead.is_anchor for lead in leads.values()) else ANCHOR
     return {
-        picture for picture, lead in leads.items() if lead.strength >= SURE and lead.matches >= FEW_MATCHES
+        picture for picture, lead in leads.items() if lead.strength >= least and lead.matches >= FEW_MATCHES
     }
 
 
