@@ -19,6 +19,7 @@ from typing import Any
 from django.conf import settings
 from django.utils.translation import gettext as _
 
+from catalog.imports import importable
 from features.learned import host
 
 LOCK = "models.lock"
@@ -112,11 +113,9 @@ def stop() -> None:
 def _spawn(lock: int) -> subprocess.Popen:
     models = (settings.CBIRD_SIGLIP_MODEL, settings.CBIRD_DINO_MODEL)
     arguments = map(str, (settings.CBIRD_HOME, lock, settings.CBIRD_WORKERS, *models))
-    package_root = str(Path(__file__).parents[2])
-    path = os.pathsep.join(filter(None, [package_root, os.environ.get("PYTHONPATH")]))
     return subprocess.Popen(
         [sys.executable, "-P", "-m", host.__name__, *arguments],
-        env=os.environ | {"PYTHONPATH": path},
+        env=os.environ | importable(),
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         pass_fds=[lock],

@@ -32,5 +32,7 @@ def test_metrics_need_the_token_and_logs_are_json_without_a_visitors_words(libra
 
 
 def test_the_deployment_check_is_clean_behind_a_proxy(cbird):
-    done = cbird("check", "--deploy", "--fail-level=WARNING", CBIRD_PROXIES="1", CBIRD_HSTS_SUBDOMAINS="1")
+    # The browser tests set the last of these for the whole session.
+    environment = {"CBIRD_PROXIES": "1", "CBIRD_HSTS_SUBDOMAINS": "1", "DJANGO_ALLOW_ASYNC_UNSAFE": ""}
+    done = cbird("check", "--deploy", "--fail-level=WARNING", **environment)
     assert done.returncode == 0, done.stderr

@@ -37,7 +37,7 @@ def hubness(meanings: np.ndarray) -> np.ndarray:
 
 def cut_off(fits: np.ndarray) -> float:
     """The least cosine of a match, given those of all the library's pictures."""
-    best, found = fits.max(initial=0), np.interp(np.log(max(len(fits), 1)), np.log(SIZES), FOUND)
+    best, found = fits.max(initial=0), float(np.interp(np.log(max(len(fits), 1)), np.log(SIZES), FOUND))
     if np.count_nonzero(fits >= FAIR) >= max(MANY, MANY_SHARE * len(fits)):
         found = min(found, FOUND_IN_MANY)
     return float(np.clip(best - MARGIN, LEAST, ENOUGH) if best >= found else found)
