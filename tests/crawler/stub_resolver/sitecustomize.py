@@ -7,7 +7,8 @@ import json
 import os
 import socket
 
-ANSWERS = json.loads(os.environ.get("STUB_HOSTS", "{}"))
+# The database server may be named localhost.
+ANSWERS = {"localhost": ["127.0.0.1"]} | json.loads(os.environ.get("STUB_HOSTS", "{}"))
 real_getaddrinfo = socket.getaddrinfo
 
 
