@@ -21,19 +21,22 @@ SCALING_FUNCTION = np.array(_TAPS_FROM_CENTER[:0:-1] + _TAPS_FROM_CENTER)
 # A pixel whose channels sum to less than this is black: its chromaticity is noise.
 _DARKEST = 24
 # Below this sum of the normalized channels, which is about 3 on average, noise grows and a pixel counts less.
-_DIM = 2
+_DIM = 2.0
 # Light, which an illuminant scales, from sRGB bytes. A pure power keeps that scaling exact.
 _LIGHT = ((np.arange(256) / 255) ** 2.2).astype(np.float32)
+_CODED = (np.arange(256) / 255).astype(np.float32)
 
 
-def chromaticity_histogram(picture: Picture) -> np.ndarray:
+def chromaticity_histogram(picture: Picture, linear: bool = True) -> np.ndarray:
     """The histogram-image of (r, g) after color-channel normalization (section 2.1).
 
-    It is (64, 64) with unit volume. A wholly black picture counts as neutral.
+    It is (64, 64) with unit volume. A wholly black picture counts as neutral. Unless `linear`, it is the
+    paper's own, of coded values that all count alike, which a small bright area moves less.
     """
     small = picture.within(WORKING_SIDE)
     pixels, visible = small.rgb.reshape(-1, 3), small.visible.ravel()
-    counts = _count_chromaticities(pixels, visible, _channel_gains(pixels, visible))
+    light, dim = (_LIGHT, _DIM) if linear else (_CODED, 0.01)
+    counts = _count_chromaticities(pixels, visible, light, _channel_gains(pixels, visible, light), dim)
     if not counts.any():
         counts[HISTOGRAM_SIDE // 3, HISTOGRAM_SIDE // 3] = 1
     return shares(counts.ravel()).reshape(counts.shape)
@@ -70,14 +73,14 @@ def _triangle(side: int) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True)
-def _channel_gains(pixels: np.ndarray, visible: np.ndarray) -> np.ndarray:
+def _channel_gains(pixels: np.ndarray, visible: np.ndarray, light: np.ndarray) -> np.ndarray:
     """The factors that give each channel, taken as one long vector, the same L2 norm: a root mean square of 1."""
     red = green = blue = 0.0
     for index in range(len(pixels)):
         if visible[index]:
-            red += _LIGHT[pixels[index, 0]] ** 2
-            green += _LIGHT[pixels[index, 1]] ** 2
-            blue += _LIGHT[pixels[index, 2]] ** 2
+            red += light[pixels[index, 0]] ** 2
+            green += light[pixels[index, 1]] ** 2
+            blue += light[pixels[index, 2]] ** 2
     gains = np.empty(3, np.float32)
     count = np.count_nonzero(visible)
     for channel, energy in enumerate((red, green, blue)):
@@ -86,13 +89,15 @@ def _channel_gains(pixels: np.ndarray, visible: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def _count_chromaticities(pixels: np.ndarray, visible: np.ndarray, gains: np.ndarray) -> np.ndarray:
+def _count_chromaticities(
+    pixels: np.ndarray, visible: np.ndarray, light: np.ndarray, gains: np.ndarray, dim: float
+) -> np.ndarray:
     counts = np.zeros((HISTOGRAM_SIDE, HISTOGRAM_SIDE), np.float32)
     side = np.float32(HISTOGRAM_SIDE - 1e-3)  # so that r + g = 1 falls inside the triangle
     for index in range(len(pixels)):
         red, green, blue = pixels[index, 0], pixels[index, 1], pixels[index, 2]
         if visible[index] and red + green + blue >= _DARKEST:
-            r, g, b = _LIGHT[red] * gains[0], _LIGHT[green] * gains[1], _LIGHT[blue] * gains[2]
+            r, g, b = light[red] * gains[0], light[green] * gains[1], light[blue] * gains[2]
             scale = side / (r + g + b)
-            counts[np.uint32(r * scale), np.uint32(g * scale)] += min(r + g + b, np.float32(_DIM)) ** 2
+            counts[np.uint32(r * scale), np.uint32(g * scale)] += min(r + g + b, np.float32(dim)) ** 2
     return counts

@@ -9,6 +9,7 @@ import pytest
 
 from features.video.cutting import find_shots
 from features.vision.cuts import find_boundaries, footage, miniature
+from features.vision.cuts.comparison import _chromaticities
 from tests.video.clips import HEIGHT, RATE, SCENES, WIDTH, encode, lit, mixed, shot, three_shots
 
 
@@ -110,6 +111,14 @@ def test_a_spoilt_frame_is_no_cut():
     frames = shot("astronaut", 30)
     frames[15] = shot("rocket", 1)[0]
     assert cuts_in(frames) == []
+
+
+def test_a_bright_title_on_a_dark_scene_leaves_the_scenes_colors_most_of_the_say():
+    (scene,) = lit(shot("coffee", 1), 0.5)
+    titled = scene.copy()
+    titled[50:62, 20:140] = 255
+    before, after = map(_chromaticities, miniatures([scene, titled]))
+    assert np.minimum(before, after).sum() > 0.5
 
 
 def test_a_new_subtitle_is_no_cut():

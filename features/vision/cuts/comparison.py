@@ -92,4 +92,5 @@ def _edges(frame: np.ndarray) -> np.ndarray:
 
 def _chromaticities(frame: np.ndarray) -> np.ndarray:
     """Section 2.1's histogram, smoothed because a miniature has fewer pixels than it has bins."""
-    return cv2.blur(chromaticity_histogram(Picture(cv2.merge(list(frame)))).astype(np.float32), (5, 5))
+    histogram = chromaticity_histogram(Picture(cv2.merge(list(frame))), linear=False)
+    return cv2.blur(histogram.astype(np.float32), (5, 5))
