@@ -8,6 +8,7 @@ import httpx
 import psutil
 import pytest
 
+from cbird_site.management.commands.serve import _listen
 from tests.library import as_base64, encoded, sample
 from tests.machines import MANAGE, eventually
 
@@ -39,6 +40,12 @@ def test_serve_ingests_a_folder_in_the_background_and_stops_whole(library, tmp_p
             return True
 
     eventually(lambda: all(map(is_gone, family)), seconds=30)
+
+
+def test_a_connection_made_before_the_web_server_starts_is_not_delayed():
+    with _listen("127.0.0.1", 0) as listener, socket.create_connection(listener.getsockname()):
+        with listener.accept()[0] as accepted:
+            assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 def test_a_port_in_use_is_named(cbird):

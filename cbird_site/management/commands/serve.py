@@ -72,7 +72,10 @@ class Command(LibraryCommand):
 def _listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family, backlog=1024)
+        listener = socket.create_server((host, port), family=family, backlog=1024)
+        # Connections inherit this. One made before gunicorn sets it would wait 40 ms for every answer.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return listener
     except (OSError, OverflowError) as error:
         raise CommandError(
             f"Cannot listen on {host}, port {port}: {error}. Try another --port or --host."
