@@ -1,8 +1,13 @@
 """The `cbird` command: Django's management commands, on a library that is ready for them."""
 
+import atexit
+import gc
 import os
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from importlib import metadata
+
+from catalog.imports import without
 
 # Work is spread over processes, so each keeps to one thread; that also makes them safe to fork.
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
@@ -32,7 +37,8 @@ def main() -> None:
 
     arguments = sys.argv[1:]
     try:
-        django.setup()
+        with _in_a_hurry() if arguments[:1] == ["search"] else nullcontext():
+            django.setup()
         if arguments in ([], ["-h"], ["--help"]):
             return print(_overview())
         if arguments in (["--version"], ["version"]):
@@ -54,6 +60,13 @@ def main() -> None:
         )
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _in_a_hurry() -> AbstractContextManager[None]:
+    """A search is mostly start-up: it needs no garbage collection, nor what django-q2 loads for its workers."""
+    gc.disable()
+    atexit.register(gc.freeze)
+    return without("prometheus_client", "psutil")
 
 
 def _overview() -> str:

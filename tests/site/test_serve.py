@@ -43,9 +43,9 @@ def test_serve_ingests_a_folder_in_the_background_and_stops_whole(library, tmp_p
 
 
 def test_a_connection_made_before_the_web_server_starts_is_not_delayed():
-    with _listen("127.0.0.1", 0) as listener, socket.create_connection(listener.getsockname()):
-        with listener.accept()[0] as accepted:
-            assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+    listener = _listen("127.0.0.1", 0)
+    with listener, socket.create_connection(listener.getsockname()), listener.accept()[0] as accepted:
+        assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 def test_a_port_in_use_is_named(cbird):
