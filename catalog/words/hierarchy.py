@@ -2,15 +2,11 @@
 
 from functools import lru_cache
 
+from catalog.words.stopwords import word_set
 from catalog.words.wordnet import Synset, wordnet
 
-
-def _names(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
 # Levels that hold nearly everything, and so tell nothing. They are no concepts at all.
-EMPTY_LEVELS = _names("""
+EMPTY_LEVELS = word_set("""
     entity.n.01 physical_entity.n.01 abstraction.n.06 object.n.01 whole.n.02 thing.n.12 matter.n.03
     causal_agent.n.01 living_thing.n.01 organism.n.01 artifact.n.01 instrumentality.n.03 attribute.n.02
     psychological_feature.n.01 relation.n.01 part.n.01 part.n.02 part.n.03 group.n.01 measure.n.02
@@ -18,7 +14,7 @@ EMPTY_LEVELS = _names("""
 """)
 
 # Where browsing starts. What lies under none of these can be searched for, and is not listed.
-BRANCHES = _names("""
+BRANCHES = word_set("""
     animal.n.01 plant.n.02 fungus.n.01 plant_part.n.01 person.n.01 spiritual_being.n.01 imaginary_being.n.01
     body_part.n.01 hair.n.01 food.n.01 food.n.02 clothing.n.01 footwear.n.02 jewelry.n.01 fabric.n.01
     structure.n.01 way.n.06 facility.n.01 vehicle.n.01 public_transport.n.01 furniture.n.01 container.n.01
@@ -36,7 +32,7 @@ LABELS = {
 }
 
 # Levels inside a branch that only a taxonomist would click on. A search for them still works.
-UNFAMILIAR_LEVELS = _names("""
+UNFAMILIAR_LEVELS = word_set("""
     chordate.n.01 vertebrate.n.01 placental.n.01 invertebrate.n.01 arthropod.n.01 aquatic_vertebrate.n.01
     vascular_plant.n.01 woody_plant.n.01 spermatophyte.n.01 angiosperm.n.01 herb.n.01 plant_organ.n.01
     reproductive_structure.n.01 external_body_part.n.01 adult.n.01 male.n.02 female.n.02 craft.n.02
@@ -51,7 +47,7 @@ UNFAMILIAR_LEVELS = _names("""
 """)
 
 # WordNet sorts people by race and descent. Nobody is listed under a word of these that their record lacks.
-DESCENTS = _names("""
+DESCENTS = word_set("""
     jew.n.01 jewess.n.01 semite.n.01 white.n.01 black.n.05 person_of_color.n.01 asian.n.01 indian.n.02
 """)
 

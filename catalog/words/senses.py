@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from catalog.words import folding, hierarchy
-from catalog.words.stopwords import STOP_WORDS
-from catalog.words.terms import ODDS_OF_A_CAPITAL, Role, Term, terms
+from catalog.words.names import ABBREVIATED_TITLES
+from catalog.words.stopwords import STOP_WORDS, word_set
+from catalog.words.terms import ODDS_OF_A_CAPITAL, ODDS_OF_A_PLACE, Role, Term, terms
 from catalog.words.wordnet import Synset, wordnet
 
 PICTURABILITY = {
@@ -42,12 +43,11 @@ CAPTION_SENSES = {
     "mouse": "mouse.n.01 mouse.n.04", "virgin": "mary.n.01", "christ": "jesus.n.01", "nymph": "nymph.n.01",
     "giant": "giant.n.06", "buck": "buck.n.05", "ruff": "choker.n.04", "adam-and-eve": "adam.n.01",
 }  # fmt: skip
-# Nouns that place or count what is shown, and name nothing in it.
-NO_CONCEPT = frozenset({
-    "back", "background", "black_and_white", "bottom", "bunch", "center", "couple", "detail", "distance",
-    "edge", "end", "foreground", "front", "group", "item", "kind", "left", "lot", "middle", "number", "pair",
-    "part", "piece", "right", "scene", "set", "side", "thing", "top", "type", "view", "way", "work",
-})  # fmt: skip
+# Nouns that place, count or address what is shown, and name nothing in it.
+NO_CONCEPT = ABBREVIATED_TITLES | word_set("""
+    back background black_and_white bottom bunch center couple detail distance edge end foreground front group item
+    kind left lot middle number pair part piece right scene set side thing top type view way work
+""")
 
 
 def choose(term: Term, context: Sequence[Term]) -> Synset | None:
@@ -56,6 +56,8 @@ def choose(term: Term, context: Sequence[Term]) -> Synset | None:
         senses = priors(term.lemmas, 0) if term.text.endswith("ing") else ()
         return next((synset for synset, _ in senses[:1] if hierarchy.is_a(synset, "sport.n.01")), None)
     senses = priors(term.lemmas, term.name_odds)
+    if term.role is Role.NAME:
+        senses = tuple(sense for sense in senses if sense[0].is_instance)
     if len(senses) < 2:
         return senses[0][0] if senses else None
     neighbors = list({other.lemmas: other for other in context if other.lemmas != term.lemmas}.values())
@@ -116,8 +118,10 @@ def _prior(lemma: str, synset: Synset, name_odds: float, rivals: list[Synset]) -
         if synset.category == "animal" and synset != rivals[0] and hierarchy.is_a_role(synset):
             return 0  # any animal can be an "adult" or a "racer"
         return prior * (0.5 if place else 1)  # a nickname: "dog" for a sausage
-    if word.startswith(("saint ", "st. ")) and synset.category == "object":
-        return prior / 10  # the saint before the river
+    if word.startswith(("saint ", "st. ")) and synset.category in ("object", "location"):
+        # The saint before the river or the island, even if WordNet lacks the saint.
+        is_saint = word.split()[-1] in wordnet().given_names and name_odds < ODDS_OF_A_PLACE
+        return 0 if is_saint else prior / 10
     if word.isalpha() and synset.lemmas[place].isupper() and len(word) < 4 and not uses:
         return 0  # an abbreviation
     if synset.is_instance and synset.category == "person" and " " not in word and len(rivals) > 1:

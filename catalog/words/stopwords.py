@@ -1,12 +1,12 @@
 """English words that say nothing about a picture."""
 
 
-def _set(words: str) -> frozenset[str]:
+def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
 # After one of these comes a thing: "a bear", "two flies", "with leaves".
-BEFORE_A_NOUN = _set("""
+BEFORE_A_NOUN = word_set("""
     a an the this these those some any each every no another other such several many much few both all
     my your his her its our their whose
     one two three four five six seven eight nine ten eleven twelve dozen
@@ -15,7 +15,7 @@ BEFORE_A_NOUN = _set("""
     toward towards under underneath upon via with within without
 """)
 
-_GRAMMAR = _set("""
+_GRAMMAR = word_set("""
     i me mine myself we us ours ourselves you yours yourself he him himself she hers herself it itself they
     them theirs themselves who whom which what that when where why how there here someone something somebody
     anyone anything everyone everything nothing others
@@ -28,15 +28,12 @@ _GRAMMAR = _set("""
 """)
 
 # What pages and cameras say about any picture.
-_ABOUT_THE_FILE = _set("""
+_ABOUT_THE_FILE = word_set("""
     image images img photo photos pic pics picture pictures thumbnail thumb fig figure click enlarge
     jpg jpeg png gif webp tif tiff svg dsc dscn http https www com html untitled copyright
 """)
 
 STOP_WORDS = BEFORE_A_NOUN | _GRAMMAR | _ABOUT_THE_FILE
 
-# What follows one of these with a capital letter is a person's name.
-TITLES = _set("mr mrs ms miss dr sir lord lady madame mme saint st king queen prince princess pope captain")
-
 # A search does not insist on these, unless it has no other words or they stand in a "phrase".
-LINKING_WORDS = _set("a an the of in on at to by for from with and or is are")
+LINKING_WORDS = word_set("a an the of in on at to by for from with and or is are")

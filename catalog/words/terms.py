@@ -1,16 +1,14 @@
 """Cuts a text into terms: single words, WordNet's compounds and people's names."""
 
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 
-import regex
-
-from catalog.words import folding
+from catalog.words import folding, names
 from catalog.words.folding import LONGEST_COMPOUND
-from catalog.words.stopwords import BEFORE_A_NOUN, STOP_WORDS, TITLES
+from catalog.words.runs import Word, runs
+from catalog.words.stopwords import BEFORE_A_NOUN, STOP_WORDS
 from catalog.words.wordnet import ADJECTIVE, ADVERB, NOUN, VERB, wordnet
 
 LONGEST_TERM = 60  # characters
@@ -18,12 +16,6 @@ VERB_FORMS = 4  # a verb's uses are shared between walk, walks, walked and walki
 VERB_ODDS_AFTER_A_SUBJECT = 8  # "a dog barks"
 ODDS_OF_A_CAPITAL = 0.5  # titles give every word one
 ODDS_OF_A_PLACE = 20.0
-
-_WORD = regex.compile(
-    rf"(?P<word>(?:{folding.UNSPACED_CHARACTER})+"
-    rf"|{folding.SPACED_WORD}(?:['’](?![sS]\b){folding.SPACED_WORD})*){folding.POSSESSIVE}(?P<gap>[ \xa0-]*)",
-    regex.V1,
-)
 
 
 class Role(Enum):
@@ -44,20 +36,9 @@ class Term:
         return folding.key(self.text)
 
 
-@dataclass(frozen=True)
-class _Word:
-    written: str
-    folded: str
-    tail: str  # a possessive ending, and the space or hyphen before the next word
-
-    @property
-    def is_capitalized(self) -> bool:
-        return self.written[0].isupper()
-
-
 def terms(text: str, join: bool = True) -> Iterator[Term]:
     """The terms of a text in order, without stop words and numbers. `join` keeps compounds and names whole."""
-    for run in _runs(text):
+    for run in runs(text, names.goes_on):
         position = 0
         while position < len(run):
             joined = (_compound(run, position) or _name(run, position)) if join else None
@@ -67,23 +48,7 @@ def terms(text: str, join: bool = True) -> Iterator[Term]:
                 yield term
 
 
-def _runs(text: str) -> Iterator[list[_Word]]:
-    """Stretches of words that no punctuation interrupts."""
-    text = " ".join(unicodedata.normalize("NFC", text).replace("_", " ").replace("\xad", "").split())
-    run: list[_Word] = []
-    end = 0
-    for match in _WORD.finditer(text):
-        abbreviated = run and run[-1].folded in TITLES and text[end : match.start()] == ". "
-        if run and match.start() > end and not abbreviated:
-            yield run
-            run = []
-        end = match.end()
-        tail = text[match.end("word") : end].replace("’", "'") or " "
-        run.append(_Word(match["word"], folding.fold(match["word"]).replace("’", "'"), tail))
-    yield run
-
-
-def _compound(run: list[_Word], start: int) -> tuple[int, Term] | None:
+def _compound(run: list[Word], start: int) -> tuple[int, Term] | None:
     if run[start].folded in STOP_WORDS:
         return None
     for length in range(min(LONGEST_COMPOUND, len(run) - start), 1, -1):
@@ -101,27 +66,17 @@ def _compound(run: list[_Word], start: int) -> tuple[int, Term] | None:
     return None
 
 
-def _name(run: list[_Word], start: int) -> tuple[int, Term] | None:
-    """A given name and the capitalized words after it, so that Martin Crane is no pair of birds."""
-    first = run[start]
-    is_titled = start > 0 and run[start - 1].folded in TITLES and run[start - 1].is_capitalized
-    if not first.is_capitalized or first.folded in STOP_WORDS:
+def _name(run: list[Word], start: int) -> tuple[int, Term] | None:
+    if not (name := names.name_at(run, start)):
         return None
-    if not is_titled and first.folded not in wordnet().given_names:
-        return None
-    name = [first]
-    for word in run[start + 1 : start + LONGEST_COMPOUND]:
-        if not word.is_capitalized or word.folded in STOP_WORDS or "'" in name[-1].tail:
-            break
-        if len(name) > 1 and wordnet().has(word.folded) and name[-1].folded not in wordnet().given_names:
-            break  # the surname has passed, in a title whose every word has a capital
-        name.append(word)
-    if len(name) == 1 and not is_titled:
-        return None
-    return len(name), Term(" ".join(word.written for word in name), Role.NAME, (), ODDS_OF_A_CAPITAL)
+    text = name[0].written + "".join((word.mark or " ") + word.written for word in name[1:])
+    # With no surname and no title it may be one that WordNet knows, as Mary is.
+    is_bare = len(name) == 1 and not (start and run[start - 1].folded in names.TITLES)
+    lemmas = (name[0].folded,) if is_bare else ()
+    return len(name), Term(text, Role.NAME, lemmas, _name_odds(run, start))
 
 
-def _single(run: list[_Word], position: int) -> Term | None:
+def _single(run: list[Word], position: int) -> Term | None:
     word = run[position]
     is_letter = len(word.folded) < 2 and word.folded.isascii()
     is_code = word.folded.isascii() and sum(map(str.isdigit, word.folded)) > 1
@@ -138,7 +93,7 @@ def _single(run: list[_Word], position: int) -> Term | None:
     return Term(text, role, lemmas, _name_odds(run, position))
 
 
-def _name_odds(run: list[_Word], position: int) -> float:
+def _name_odds(run: list[Word], position: int) -> float:
     if not run[position].is_capitalized:
         return 0
     is_placed = position > 0 and run[position - 1].written in ("in", "from", "near", "of", "to")
@@ -150,7 +105,7 @@ def _is_a_pair(plural: str) -> bool:
     return any(synset.category == "artifact" for synset in wordnet().synsets(plural)[:1])
 
 
-def _reads_as_noun(run: list[_Word], position: int) -> bool:
+def _reads_as_noun(run: list[Word], position: int) -> bool:
     word = run[position].folded
     before = run[position - 1].folded if position else None
     after = run[position + 1].folded if position + 1 < len(run) else None

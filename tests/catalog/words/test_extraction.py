@@ -40,7 +40,7 @@ def test_weights_follow_the_passage_the_part_of_speech_and_repetition():
     assert list(weights) == ["dog", "barn", "sleep", "harbor"]
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(st.lists(st.tuples(st.text(), st.floats(0, 1)), max_size=3))
 def test_any_text_gives_weights_from_0_to_1(passages):
     assert all(word.strip() and 0 <= weight <= 1 for word, weight in weighted_keywords(passages).items())

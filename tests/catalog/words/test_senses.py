@@ -32,6 +32,14 @@ def senses_of(text):
         ("Bowl of Roses", "rose", "flower.n.01"),
         ("Virgin and Child", "virgin", "mary.n.01"),
         ("Bathing Nymph", "nymph", "spiritual_being.n.01"),
+        ("a martin on a wire", "martin", "bird.n.01"),
+        ("A Martin on a Wire", "martin", "bird.n.01"),
+        ("Robin on a Branch", "robin", "bird.n.01"),
+        ("Rose Arbor", "rose", "flower.n.01"),
+        ("Van in the Snow", "van", "vehicle.n.01"),
+        ("Plate I. Fox", "fox", "animal.n.01"),
+        ("Mary and Martin", "Mary", "mary.n.01"),
+        ("a bridge in Saint Petersburg", "saint petersburg", "city.n.01"),
         ("Adam and Eve in Paradise", "adam-and-eve", "person.n.01"),
     ],
 )
@@ -44,6 +52,17 @@ def test_the_sense_suits_the_context(text, word, kind):
     [
         ("Portrait of Martin Crane", "Martin Crane"),
         ("Mrs. Fox", "Fox"),
+        ("Martin", "Martin"),
+        ("Martin's house", "Martin"),
+        ("Saint Martin and the Beggar", "saint martin"),
+        ("Agnes Martin", "Agnes Martin"),
+        ("Crane, Walter", "Crane, Walter"),
+        ("Henry C. Fox", "Henry C. Fox"),
+        ("W. Crane", "W. Crane"),
+        ("Robin Smith", "Robin Smith"),
+        ("Portrait of Rose", "Rose"),
+        ("Etching by Fox", "Fox"),
+        ("Jan van der Heyden", "Jan van der Heyden"),
         ("a dog barks", "bark"),
         ("the plane flies", "fly"),
         ("a white wall", "white"),
@@ -101,3 +120,9 @@ def test_every_listed_synset_goes_by_its_own_name():
         *" ".join(senses.CAPTION_SENSES.values()).split(),
     }
     assert {wordnet().named(name).name for name in names} == names
+
+
+def test_a_person_is_not_found_as_the_animal_of_that_name(library):
+    library.add(title="Portrait of Martin", keywords=["Crane, Walter", "Martin"])
+    bird = library.add(title="A martin over the barn")
+    assert library.ids({"type": "keywords", "text": "bird"}) == [bird.pk]
