@@ -6,18 +6,11 @@ places of a 2,048-pixel one, both made of one photograph repeated, once their py
 Django's test client, in one process for each library, in turns. Times are medians of CPU time.
 """
 
-import multiprocessing
-import os
 import random
-import re
 import shutil
-import statistics
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from more_itertools import chunked
@@ -25,23 +18,12 @@ from PIL import Image
 from skimage import data
 
 from benchmarks.harness import Options, Row, cbird, main
+from benchmarks.in_process import LARGE, SMALL, compared, library_process
 
-SMALL, LARGE = 1000, 100_000
 SMALL_SIDE, SCAN_SIDE = 2048, 10_000
 TILE = 512
 TURNS = 31
 RECORDS = "/oai?verb=ListRecords&metadataPrefix=oai_dc"
-
-
-def _process(home: Path) -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _open, (home,))
-
-
-def _open(home: Path) -> None:
-    import django
-
-    os.environ.update(CBIRD_HOME=str(home), DJANGO_SETTINGS_MODULE="cbird_site.settings")
-    django.setup()
 
 
 def _new_library(home: Path) -> Path:
@@ -97,50 +79,13 @@ def _fill(size: int) -> dict[str, str]:
     }
 
 
-@cache
-def _client() -> Any:
-    from django.test import Client
-
-    return Client(headers={"host": "localhost"})
-
-
-def _request(url: str) -> tuple[float, int]:
-    """The CPU seconds and the queries of one page."""
-    from django.db import connection
-    from django.test.utils import CaptureQueriesContext
-
-    with CaptureQueriesContext(connection) as queries:
-        start = time.process_time()
-        response = _client().get(url)
-        taken = time.process_time() - start
-    if response.status_code != 200 or re.search(b"<error code=", response.content):
-        raise RuntimeError(f"{url}: {response.content[:500]!r}")
-    return taken, len(queries)
-
-
-def _compared(measure: str, turns: list[tuple[tuple[float, int], tuple[float, int]]]) -> Row:
-    """Each turn has the small case and the large one. The first turn is to warm up."""
-    small, large = (statistics.median(turn[side][0] for turn in turns[1:]) for side in (0, 1))
-    few, many = (max(turn[side][1] for turn in turns[1:]) for side in (0, 1))
-    return Row(
-        measure,
-        f"{small * 1000:.1f} ms, queries: {few}",
-        "≤ 2×, the same queries",
-        f"{large * 1000:.1f} ms ({large / small:.2f}×), queries: {many}",
-        large <= 2 * small and few == many,
-    )
-
-
 def harvesting(options: Options) -> Iterator[Row]:
     homes = [_new_library(options.work / f"harvested-{size}") for size in (SMALL, LARGE)]
-    with _process(homes[0]) as small, _process(homes[1]) as large:
+    with library_process(homes[0]) as small, library_process(homes[1]) as large:
         near, far = small.submit(_fill, SMALL).result(), large.submit(_fill, LARGE).result()
         for name in near:
-            turns = [
-                (small.submit(_request, near[name]).result(), large.submit(_request, far[name]).result())
-                for _ in range(TURNS)
-            ]
-            yield _compared(f"{name}: {LARGE:,} items against {SMALL:,}", turns)
+            measure = f"{name}: {LARGE:,} items against {SMALL:,}"
+            yield compared(measure, small, large, [(near[name], far[name])] * TURNS)
 
 
 def _add_picture(folder: Path, side: int) -> tuple[int, float]:
@@ -169,7 +114,7 @@ def _tile_url(item: int, side: int, scale: int, on_grid: bool, chance: random.Ra
 
 def tiles(options: Options) -> Iterator[Row]:
     home, chance = _new_library(options.work / "tiled"), random.Random(0)
-    with _process(home) as library:
+    with library_process(home) as library:
         small, _ = library.submit(_add_picture, home, SMALL_SIDE).result()
         scan, seconds = library.submit(_add_picture, home, SCAN_SIDE).result()
         for measure, on_grid in (("A viewer's tile", True), ("A region off the grid", False)):
@@ -180,10 +125,7 @@ def tiles(options: Options) -> Iterator[Row]:
                 )
                 for _ in range(3 * TURNS)
             ]
-            turns = [
-                (library.submit(_request, a).result(), library.submit(_request, b).result()) for a, b in urls
-            ]
-            yield _compared(f"{measure}: 100 megapixels against 4", turns)
+            yield compared(f"{measure}: 100 megapixels against 4", library, library, urls)
     yield Row("Making the scan's pyramid, once, in the background", "", "", f"{seconds:.1f} s")
 
 
