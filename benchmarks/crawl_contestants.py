@@ -32,9 +32,9 @@ def bare_spider(url_list: str) -> None:
 
 def excavator(url: str) -> None:
     """`cbird crawl` up to the point where it waits for features."""
-    import django
+    from cbird_site.cli import set_up
 
-    django.setup()
+    set_up("crawl")
     from crawler.ad_hoc import crawl_now
     from crawler.models import CrawlSource
 

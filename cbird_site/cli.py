@@ -4,9 +4,9 @@ import atexit
 import gc
 import os
 import sys
-from contextlib import AbstractContextManager, nullcontext
 from importlib import metadata
 
+from catalog.garbage import lasting
 from catalog.imports import without
 
 # Work is spread over processes, so each keeps to one thread; that also makes them safe to fork.
@@ -27,7 +27,6 @@ def main() -> None:
     for variable in THREAD_VARIABLES:
         os.environ.setdefault(variable, "1")
 
-    import django
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management import execute_from_command_line
     from django.db import DatabaseError
@@ -37,8 +36,7 @@ def main() -> None:
 
     arguments = sys.argv[1:]
     try:
-        with _in_a_hurry() if arguments[:1] == ["search"] else nullcontext():
-            django.setup()
+        set_up(next(iter(arguments), ""))
         if arguments in ([], ["-h"], ["--help"]):
             return print(_overview())
         if arguments in (["--version"], ["version"]):
@@ -62,11 +60,16 @@ def main() -> None:
         sys.exit(130)
 
 
-def _in_a_hurry() -> AbstractContextManager[None]:
-    """A search is mostly start-up: it needs no garbage collection, nor what django-q2 loads for its workers."""
-    gc.disable()
-    atexit.register(gc.freeze)
-    return without("prometheus_client", "psutil")
+def set_up(command: str) -> None:
+    """Start Django for a command. Those that are in a hurry go without what django-q2 loads for its workers."""
+    unneeded = ("prometheus_client", "psutil") if command in ("search", "crawl") else ()
+    with lasting(), without(*unneeded):
+        import django
+
+        django.setup()
+    atexit.register(gc.freeze)  # there is no point in collecting on the way out
+    if command == "search":  # which is mostly start-up
+        gc.disable()
 
 
 def _overview() -> str:

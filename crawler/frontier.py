@@ -34,6 +34,11 @@ def file_turn(kind: Kind, depth: int, page_url: str, preview_of: str) -> int:
     return page_turn(depth + 1) + 1
 
 
+def _waits_for(turn: int, other: int) -> bool:
+    """Only previews and videos wait for pictures, so downloads go on while those are catalogued."""
+    return other < turn and (other % 2 == 0 or turn >= _DECLARED_TURN)
+
+
 class Frontier:
     def __init__(self, run: CrawlRun) -> None:
         self.run = run
@@ -94,17 +99,13 @@ class Frontier:
             update_fields=["run_id", "depth", "turn", "fallbacks"],
         )
 
-    def next_up(self, under_way: Collection[int], count: int) -> list[Resource]:
-        """Waiting resources of the lowest turn. A turn is finished before the next begins.
-
-        Only pages do not wait for the pictures before them, so downloads go on while those are catalogued.
-        """
-        waiting = self.resources.filter(turn__isnull=False)
+    def next_up(self, under_way: Collection[Resource], count: int) -> list[Resource]:
+        """Waiting resources of the lowest turn, unless they have to wait for one that is under way."""
+        waiting = self.resources.filter(turn__isnull=False).exclude(pk__in=[each.pk for each in under_way])
         turn = waiting.order_by("turn").values_list("turn", flat=True).first()
-        if turn is None:
+        if turn is None or any(_waits_for(turn, each.turn or 0) for each in under_way):
             return []
-        last = turn + 1 if turn % 2 and turn < _DECLARED_TURN else turn
-        return list(waiting.filter(turn__lte=last).exclude(pk__in=under_way).order_by("turn", "pk")[:count])
+        return list(waiting.filter(turn=turn).order_by("pk")[:count])
 
     def sift(self, resources: list[Resource]) -> tuple[list[Resource], list[Ending]]:
         """Those to visit, and the endings of those that must not even be requested."""

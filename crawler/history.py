@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from crawler.fetching.visits import Version
+from crawler.fetching.visits import Result, Version
 from crawler.models import CrawlRun, Event, Resource
 from crawler.parsing.documents import tidy
 from crawler.reasons import Reason
 
 _LEARNED = ["turn", "reason", "location", "etag", "last_modified", "size", "outline", "sha256", "original"]
+
+Download = tuple[Resource, Result]
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,13 @@ class Ending:
     version: Version | None = None
     is_news: bool = True
     """Whether the run's history should count it."""
+
+
+def unchanged_reason(resource: Resource) -> Reason:
+    """What was passed over last time is passed over again, and is not downloaded to find that out."""
+    if resource.sha256:
+        return Reason.SAME_FILE if resource.original_id else Reason.DELETED
+    return Reason.UNREADABLE if resource.reason == Reason.UNREADABLE else Reason.ICON
 
 
 def settle(run: CrawlRun, endings: Iterable[Ending]) -> None:

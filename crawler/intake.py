@@ -8,9 +8,11 @@ from pathlib import Path
 from django.conf import settings
 from django.db.models import OuterRef, Subquery
 from django.utils import timezone
+from more_itertools import chunked
 
 from catalog.errors import TakenDown, Unreadable
 from catalog.images.decoding import open_image
+from catalog.imports import without
 from catalog.ingest.door import Arrival, admit_all
 from catalog.models import Item, State, Still
 from catalog.models.changes import editing
@@ -18,7 +20,7 @@ from catalog.models.keywords import add_keywords
 from catalog.processes import run_apart
 from catalog.records import Record, clean_field
 from crawler.fetching.visits import Kind, Result
-from crawler.history import Ending
+from crawler.history import Download, Ending, unchanged_reason
 from crawler.models import CrawlRun, Resource, Sighting
 from crawler.parsing.documents import distinct_passages
 from crawler.parsing.renditions import is_icon_sized
@@ -28,13 +30,12 @@ from crawler.reasons import Reason
 
 DESCRIBING_PAGES = 5
 """A picture takes its words from no more pages than this: a banner is on all of them."""
+CREDITED_AT_ONCE = 25
 MAX_KEYWORDS = 40
 MAX_RIVALS = 20
 COMPARING_SECONDS = 120
 BADGE_AREA = 400 * 200
 _BADGE_NAME = re.compile(r"logo|avatar|badge|button|emoji|sprite|loader|spinner|[/_-]icons?[/_.-]", re.I)
-
-Download = tuple[Resource, Result]
 
 
 def take_in(run: CrawlRun, downloads: list[Download]) -> Iterator[Ending]:
@@ -88,13 +89,6 @@ def _was_cut_short(run: CrawlRun, item: Item, arrival: Arrival) -> bool:
     return not Resource.objects.filter(original=item.original_id).exists()
 
 
-def unchanged_reason(resource: Resource) -> Reason:
-    """What was passed over last time is passed over again, and is not downloaded to find that out."""
-    if resource.sha256:
-        return Reason.SAME_FILE if resource.original_id else Reason.DELETED
-    return Reason.UNREADABLE if resource.reason == Reason.UNREADABLE else Reason.ICON
-
-
 def _reason_to_pass_over(resource: Resource, path: Path) -> Reason | None:
     if resource.sha256 and resource.sha256 == _digest(path):
         return unchanged_reason(resource)
@@ -142,7 +136,8 @@ def _arrival(run: CrawlRun, resource: Resource, result: Result) -> Arrival:
 
 def load_words() -> None:
     """WordNet takes seconds to load, so it is loaded only by a crawl that needs it."""
-    from catalog.words.wordnet import wordnet
+    with without("scipy"):  # which NLTK loads for a parser
+        from catalog.words.wordnet import wordnet
 
     wordnet()
 
@@ -169,13 +164,13 @@ def credit_later_sightings(run: CrawlRun) -> None:
     """Tie each sighting to its original. Only what this run added gains their words: no librarian's edit is undone."""
     loose = Sighting.objects.filter(file__source=run.source_id, original=None, file__original__isnull=False)
     fresh = Item.objects.filter(original__in=loose.values("file__original"), added__gte=run.started)
-    for pk in list(fresh.values_list("pk", flat=True)):
+    for ids in chunked(list(fresh.values_list("pk", flat=True)), CREDITED_AT_ONCE):
         with editing():
-            for item in Item.objects.filter(pk=pk):
+            for item in Item.objects.filter(pk__in=ids):
                 later = list(loose.filter(file__original=item.original_id).order_by("pk")[:DESCRIBING_PAGES])
                 add_keywords(item, _keywords(later))
                 if rights := next(filter(None, (each.record.get("rights") for each in later)), None):
-                    Item.objects.filter(pk=pk, rights="").update(rights=clean_field("rights", rights))
+                    Item.objects.filter(pk=item.pk, rights="").update(rights=clean_field("rights", rights))
     loose.update(original=Subquery(Resource.objects.filter(pk=OuterRef("file")).values("original")))
 
 

@@ -11,13 +11,13 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
+from catalog.garbage import lasting
 from crawler.absences import note_absences
 from crawler.fetching.addresses import PRIVATE_NETWORKS, AddressPolicy, networks
 from crawler.fetching.process import Fetcher
 from crawler.fetching.visits import Kind, Result, Rules
 from crawler.frontier import Frontier
-from crawler.history import Ending, settle
-from crawler.intake import credit_later_sightings, load_words, take_in, unchanged_reason
+from crawler.history import Download, Ending, settle, unchanged_reason
 from crawler.locks import source_lock
 from crawler.models import CrawlRun, Event, Limit, Resource, RunState
 from crawler.reading import record_documents
@@ -25,7 +25,7 @@ from crawler.reasons import Reason
 
 logger = logging.getLogger(__name__)
 
-UNDER_WAY = 256
+UNDER_WAY = 800
 """Visits handed out and not yet recorded. This bounds memory, and the downloads that wait on disk."""
 BEAT_SECONDS = 1.0
 RUNS_WITH_EVENTS = 20
@@ -97,10 +97,22 @@ class _Conductor:
             if not self._run.pages_queued:
                 self._frontier.begin()
         with Fetcher(rules_for(self._run, self._spool)) as fetcher:
-            if self._hand_out(fetcher) and self._run.source.runs.count() == 1:
-                load_words()  # A first run will need them, and has nothing else to do while Scrapy starts.
-            while self._hand_out(fetcher):
-                self._record(fetcher.receive(BEAT_SECONDS))
+            self._hand_out(fetcher)
+            # Only now, while Scrapy starts. A first run is sure to need words too.
+            with lasting():
+                from crawler.intake import load_words, take_in
+
+                if self._under_way and self._run.source.runs.count() == 1:
+                    load_words()
+            while self._under_way:
+                downloads = self._record(fetcher.receive(BEAT_SECONDS))
+                self._hand_out(fetcher)
+                for ending in take_in(self._run, downloads):
+                    with self._step():
+                        settle(self._run, [ending])
+                    del self._under_way[ending.resource.pk]
+                if downloads:
+                    self._hand_out(fetcher)
 
     @contextmanager
     def _step(self) -> Iterator[None]:
@@ -119,10 +131,9 @@ class _Conductor:
             )
         self._progress(run)
 
-    def _hand_out(self, fetcher: Fetcher) -> bool:
-        """Whether anything is under way."""
+    def _hand_out(self, fetcher: Fetcher) -> None:
         while len(self._under_way) <= UNDER_WAY // 2 and self._run.limit != Limit.BYTES:
-            resources = self._frontier.next_up(self._under_way, UNDER_WAY - len(self._under_way))
+            resources = self._frontier.next_up(self._under_way.values(), UNDER_WAY - len(self._under_way))
             if not resources:
                 break
             wanted, barred = self._frontier.sift(resources)
@@ -131,13 +142,13 @@ class _Conductor:
                     settle(self._run, barred)
             self._under_way.update((resource.pk, resource) for resource in wanted)
             fetcher.send([self._frontier.visit_for(resource) for resource in wanted])
-        return bool(self._under_way)
 
-    def _record(self, results: list[Result]) -> None:
+    def _record(self, results: list[Result]) -> list[Download]:
+        """Returns the downloads, which stay under way until they have been taken in."""
         run = self._run
         documents, downloads, others = [], [], []
         for result in results:
-            resource = self._under_way.pop(result.id)
+            resource = self._under_way[result.id] if result.path else self._under_way.pop(result.id)
             run.bytes_received = max(run.bytes_received, self._bytes_before + result.bytes_received)
             if result.reason is Reason.OVER_BUDGET:
                 run.limit = Limit.BYTES
@@ -150,9 +161,7 @@ class _Conductor:
         with self._step():
             record_documents(self._frontier, documents)
             settle(run, others)
-        for ending in take_in(run, downloads):
-            with self._step():
-                settle(run, [ending])
+        return downloads
 
 
 def _without_download(resource: Resource, result: Result) -> Ending:
@@ -171,6 +180,8 @@ def _why_nothing_was_read(run: CrawlRun) -> str:
 
 
 def _end(held: CrawlRun, state: RunState, error: str) -> CrawlRun | None:
+    from crawler.intake import credit_later_sightings
+
     run = CrawlRun.objects.filter(pk=held.pk, holder=held.holder).first()
     if run is None:
         return None

@@ -20,14 +20,7 @@ class Fetcher:
         self._connection, theirs = Pipe()
         with theirs:
             self.process = subprocess.Popen(
-                [
-                    sys.executable,
-                    "-P",
-                    "-m",
-                    "crawler.fetching.spider",
-                    str(theirs.fileno()),
-                    str(os.getpid()),
-                ],
+                [sys.executable, "-P", "-m", "crawler.fetching", str(theirs.fileno()), str(os.getpid())],
                 env=os.environ | importable(),
                 stdin=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],

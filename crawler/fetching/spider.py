@@ -1,10 +1,8 @@
 """The fetching process: a Scrapy spider that makes the visits it is sent, for as long as its parent lives."""
 
 import asyncio
-import gc
 import logging
 import os
-import sys
 import threading
 from collections.abc import AsyncIterator
 from dataclasses import replace
@@ -17,7 +15,7 @@ from scrapy.crawler import AsyncCrawlerProcess
 
 from crawler.fetching.client import Client
 from crawler.fetching.resolver import GuardedResolver
-from crawler.fetching.transfers import CONNECTIONS, PatientHandler, Transfers
+from crawler.fetching.transfers import CONNECTIONS, Transfers
 from crawler.fetching.visitor import Visitor
 from crawler.fetching.visits import Result, Rules, Visit
 from crawler.reasons import Reason
@@ -27,23 +25,18 @@ logger = logging.getLogger(__name__)
 REPORT_SECONDS = 0.1
 """Results are sent in batches, each of which the run records in one transaction."""
 
-# Scrapy's lists are replaced rather than amended, so that nothing a later release adds is switched on unseen:
-# no console, no remote control, no proxy from the environment, no cookies, and no scheme but these two.
+# Scrapy's lists are emptied, so that nothing a later release adds is switched on unseen:
+# no console, no remote control, no proxy from the environment, no cookies, and no handler of `file:` or `s3:`.
 SETTINGS: dict[str, Any] = {
     "EXTENSIONS_BASE": {},
     "SPIDER_MIDDLEWARES_BASE": {},
-    "DOWNLOADER_MIDDLEWARES_BASE": {
-        "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": 350,
-        "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": 590,
-    },
-    "DOWNLOAD_HANDLERS_BASE": {"http": PatientHandler, "https": PatientHandler},
+    "DOWNLOADER_MIDDLEWARES_BASE": {},
+    "DOWNLOAD_HANDLERS_BASE": {},
     "DOWNLOAD_VERIFY_CERTIFICATES": True,
     "TWISTED_DNS_RESOLVER": GuardedResolver,
-    "DOWNLOAD_TIMEOUT": 2 * 3600,
     "DOWNLOAD_WARNSIZE": 0,
     "CONCURRENT_REQUESTS": CONNECTIONS,
     "CONCURRENT_REQUESTS_PER_DOMAIN": CONNECTIONS,
-    "RESPONSE_MAX_ACTIVE_SIZE": 0,
     "LOG_LEVEL": "ERROR",
     "LOG_VERSIONS": [],
 }
@@ -105,13 +98,7 @@ class Excavator(Spider):
             self._finished = []
 
 
-def main() -> None:
-    connection = Connection(int(sys.argv[1]))
+def run(connection: Connection, parent_id: int) -> None:
     process = AsyncCrawlerProcess({**SETTINGS, "CRAWL_RULES": connection.recv()})
-    process.crawl(Excavator, connection=connection, parent_id=int(sys.argv[2]))
-    gc.freeze()  # Spares each collection a walk through all of Scrapy and Twisted.
+    process.crawl(Excavator, connection=connection, parent_id=parent_id)
     process.start(install_signal_handlers=False)
-
-
-if __name__ == "__main__":
-    main()

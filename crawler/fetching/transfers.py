@@ -1,14 +1,19 @@
-"""One request through Scrapy's downloader, ended early if it stalls, runs too long or is of no use."""
+"""One request through Scrapy's HTTP client, ended early if it stalls, runs too long or is of no use.
+
+Requests pass by Scrapy's own queues, which would only repeat the throttle, and cost a third of a quick request.
+"""
 
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 from urllib.parse import urlsplit
 
 from scrapy import Request, exceptions, signals
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.httpcompression import HttpCompressionMiddleware
 from scrapy.http import Headers, Response
 
 from crawler.fetching import resolver
@@ -16,6 +21,7 @@ from crawler.fetching.visits import Refusal, Rules
 from crawler.reasons import Reason
 
 CONNECTIONS = 16
+LONGEST_SECONDS = 2 * 3600
 SLOWEST_RATE = 4096
 """Bytes a second. A server that sends less uses up the crawl's patience, as one that sends nothing does."""
 
@@ -31,17 +37,8 @@ class Wanted:
 @dataclass
 class _Watch:
     wanted: Wanted
-    patience: float
-    timer: asyncio.Timeout | None = None
-
-
-class PatientHandler(HTTP11DownloadHandler):
-    """Scrapy's own timeout covers a whole download, and so must be long enough for a video."""
-
-    async def download_request(self, request: Request) -> Response:
-        watch: _Watch = request.meta["watch"]
-        async with asyncio.timeout(watch.patience) as watch.timer:
-            return await super().download_request(request)
+    timer: asyncio.Timeout
+    """Each byte puts it off. Scrapy's own timeout covers a whole download, and must be long enough for a video."""
 
 
 def header(headers: Headers, name: str) -> str:
@@ -54,7 +51,9 @@ def media_type(headers: Headers) -> str:
 
 class Transfers:
     def __init__(self, crawler: Crawler, rules: Rules) -> None:
-        self._crawler, self._rules = crawler, rules
+        self._rules = rules
+        self._handler = HTTP11DownloadHandler.from_crawler(crawler)
+        self._compression = HttpCompressionMiddleware.from_crawler(crawler)
         self._connections = asyncio.Semaphore(CONNECTIONS)
         self.bytes_received = 0
         crawler.signals.connect(self._on_headers, signals.headers_received)
@@ -65,17 +64,22 @@ class Transfers:
     ) -> Response:
         """The answer, whatever its status. With a `path`, the body goes there and not into memory."""
         meta = {
-            "watch": _Watch(wanted, self._rules.patience),
             "download_maxsize": wanted.max_bytes,
+            "download_timeout": LONGEST_SECONDS,
             "body_file": path,
+            "verbatim_url": True,  # it is normalized already
         }
         headers = {"User-Agent": self._rules.user_agent, "Accept": wanted.accept, **headers}
         request = Request(url, method=method, headers=headers, meta=meta)
+        self._compression.process_request(request)
         async with self._connections:
             if self.bytes_received >= self._rules.byte_budget:
                 raise Refusal(Reason.OVER_BUDGET)
             try:
-                return await self._crawler.engine.download_async(request)
+                async with asyncio.timeout(self._rules.patience) as timer:
+                    request.meta["watch"] = _Watch(wanted, timer)
+                    response = await self._handler.download_request(request)
+                return cast(Response, await self._compression.process_response(request, response))
             except Exception as error:
                 raise _explain(error, url, wanted) from error
 
@@ -88,9 +92,9 @@ class Transfers:
         if self.bytes_received > self._rules.byte_budget:
             raise exceptions.StopDownload(fail=True)
         watch: _Watch = request.meta["watch"]
-        if watch.timer and not watch.timer.expired():
+        if not watch.timer.expired():
             earned = (watch.timer.when() or 0) + len(data) / SLOWEST_RATE
-            watch.timer.reschedule(min(earned, asyncio.get_running_loop().time() + watch.patience))
+            watch.timer.reschedule(min(earned, asyncio.get_running_loop().time() + self._rules.patience))
 
 
 def too_large(max_bytes: int) -> Refusal:

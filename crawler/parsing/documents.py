@@ -64,7 +64,11 @@ MAX_TEXT = 2000
 
 def tidy(text: str | None) -> str:
     """One line of text that any database can store."""
-    return _CONTROL_OR_SURROGATE.sub("", " ".join(text.split()))[:MAX_TEXT] if text else ""
+    if not text:
+        return ""
+    if text.isprintable() and "  " not in text:  # most text, for which this is several times quicker
+        return text.strip()[:MAX_TEXT]
+    return _CONTROL_OR_SURROGATE.sub("", " ".join(text.split()))[:MAX_TEXT]
 
 
 def parse_html(text: str) -> etree._Element | None:

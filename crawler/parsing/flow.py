@@ -11,6 +11,8 @@ from lxml.etree import _Element as Element
 
 from crawler.parsing.documents import tidy
 
+Tags = tuple[str, ...]
+
 
 class Role(Enum):
     PROSE = auto()
@@ -106,9 +108,9 @@ def _role(element: Element, tag: str, inherited: Role) -> Role:
 
 
 class _Reader:
-    def __init__(self, figure_at: Callable[[Element, Figure | None], Figure | None]) -> None:
+    def __init__(self, figure_at: Callable[[Element, Figure | None], Figure | None], tags: Tags) -> None:
         self.flow = Flow([], [], [])
-        self._figure_at = figure_at
+        self._figure_at, self._tags = figure_at, tags
         self._pieces: list[str] = []
         self._unlinked = False
         self._links_open = 0
@@ -127,7 +129,7 @@ class _Reader:
                 if element is self._open[-1][0]:
                     self._close_block()
                 self._add(element.tail)
-            elif tag in _SILENT:
+            elif tag in _SILENT or (tag == "nav" and self._is_only_a_menu(element)):
                 walk.skip_subtree()
             else:
                 self._enter(element, tag)
@@ -136,6 +138,13 @@ class _Reader:
                 else:
                     self._add(element.text)
         return self.flow
+
+    def _is_only_a_menu(self, element: Element) -> bool:
+        """A `nav` that is left open holds the rest of its page."""
+        if next(element.iter(*self._tags, *_CONTENT), None) is not None:
+            return False
+        self._end_text()
+        return True
 
     def _enter(self, element: Element, tag: str) -> None:
         inherited = self._open[-1][1]
@@ -147,10 +156,10 @@ class _Reader:
             self._pieces.append(" ")
         elif tag == "a":
             self._links_open += 1
-            if figure := self._figure_at(element, None):
+            if tag in self._tags and (figure := self._figure_at(element, None)):
                 self.flow.linked.append(figure)
                 self._awaiting_block.append(figure)
-        elif tag in ("img", "amp-img", "video"):
+        elif tag in self._tags:
             entries = self.flow.entries
             follows = entries[-1] if entries and not "".join(self._pieces[-2:]).strip() else None
             if figure := self._figure_at(element, follows if isinstance(follows, Figure) else None):
@@ -185,9 +194,11 @@ class _Reader:
             self.flow.boxes.append(Box(element, start, len(self.flow.entries), figure_count))
 
 
-def read_flow(root: Element, figure_at: Callable[[Element, Figure | None], Figure | None]) -> Flow:
+def read_flow(
+    root: Element, figure_at: Callable[[Element, Figure | None], Figure | None], tags: Tags
+) -> Flow:
     """One pass over the page. Menus leave no text in the flow.
 
-    `figure_at` gets each `img`, `video` and `a`, with the figure that directly precedes it.
+    `figure_at` gets each element with one of the `tags`, with the figure that directly precedes it.
     """
-    return _Reader(figure_at).read(root)
+    return _Reader(figure_at, tags).read(root)

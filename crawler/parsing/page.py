@@ -114,8 +114,9 @@ class _Page:
 
     def finds(self) -> list[Find]:
         flow = Flow([], [], [])
-        if self._links_to_media or next(self._root.iter("img", "amp-img", "video"), None) is not None:
-            flow = read_flow(self._root, self._figure_at)
+        tags = ("img", "amp-img", "video", *(["a"] if self._links_to_media else []))
+        if next(self._root.iter(*tags), None) is not None:
+            flow = read_flow(self._root, self._figure_at, tags)
             assign_text(flow)
         shown = [entry for entry in flow.entries if isinstance(entry, Figure)]
         licences = self._share_out_licences(flow)

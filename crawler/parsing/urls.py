@@ -73,6 +73,7 @@ def folder(url: str) -> str:
     return url.partition("?")[0].rpartition("/")[0] + "/"
 
 
+@lru_cache(maxsize=4096)
 def suffix(url: str) -> str:
     """That of the file which the URL names. A wiki's "File:Otter.jpg" is a page about a file, and has none."""
     stem, dot, ending = url.partition("?")[0].rpartition("/")[2].rpartition(".")

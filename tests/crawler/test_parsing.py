@@ -205,3 +205,13 @@ def test_other_json_is_refused_with_its_cause(body):
 def test_a_video_is_taken_in_a_format_that_the_library_reads():
     html = '<video><source src="otter.ogv" type="video/ogg"><source src="otter.mp4"></video>'
     assert list(finds(html)) == ["otter.mp4"]
+
+
+def test_a_menu_that_is_left_open_does_not_hide_the_page():
+    found = finds(
+        '<nav><p class="caption">Shop</p></nav><img src="1.jpg"><nav>Shop<main><img src="2.jpg">Otter'
+    )
+    assert {name: dict(find.passages) for name, find in found.items()} == {
+        "1.jpg": {},
+        "2.jpg": {"Otter": Weight.IMPLIED_CAPTION},
+    }

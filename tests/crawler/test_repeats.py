@@ -14,7 +14,7 @@ from catalog.curation.operations import take_down
 from catalog.models import Collection, Item, State
 from catalog.models.curation import Tombstone
 from crawler import runs, tasks
-from crawler.models import CrawlRun, CrawlSource, RunState, Schedule, Sighting
+from crawler.models import CrawlRun, CrawlSource, Resource, RunState, Schedule, Sighting
 from crawler.reasons import Reason
 from tests.conftest import ROOT
 from tests.crawler.sites import answer, photo
@@ -116,6 +116,8 @@ def test_a_killed_crawl_resumes_with_nothing_lost_or_doubled(serve, cbird, wait_
             process.kill()
     wait_until(lambda: not any(each.is_running() and each.status() != "zombie" for each in family))
     assert 0 < Item.objects.count() < 12
+    waiting = {each.url.removeprefix(site.url) for each in Resource.objects.exclude(turn=None)}
+    assert waiting.isdisjoint(["/0", "/0.jpg", "/7"])
 
     site.pages["/8"] = stalled_page
     assert cbird(*arguments).returncode == 0
@@ -123,7 +125,7 @@ def test_a_killed_crawl_resumes_with_nothing_lost_or_doubled(serve, cbird, wait_
     assert (run.state, run.counts) == (RunState.FINISHED, {Reason.PARSED: 12, Reason.NEW: 12})
     assert Item.objects.count() == Sighting.objects.exclude(original=None).count() == 12
     assert set(site.downloads()) == site.pages.keys()
-    assert {path for path in site.pages if site.downloads().count(path) > 1} <= {"/6.jpg"}, "it was under way"
+    assert {path for path in site.pages if site.downloads().count(path) > 1} <= waiting
 
 
 def test_a_picture_that_was_stored_just_before_a_kill_still_counts_as_added(serve, source_for):

@@ -69,9 +69,7 @@ def test_the_fetching_process_listens_on_no_port_and_takes_no_proxy(serve, crawl
     listening = []
 
     def look(handler):
-        (fetcher,) = (
-            child for child in psutil.Process().children() if "crawler.fetching.spider" in child.cmdline()
-        )
+        (fetcher,) = (child for child in psutil.Process().children() if "crawler.fetching" in child.cmdline())
         listening.append([each for each in fetcher.net_connections() if each.status == psutil.CONN_LISTEN])
         handler.serve("<p>Hello</p>")
 

@@ -45,7 +45,6 @@ class Command(LibraryCommand):
         self.add_workers_argument(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from cbird_site.work import catch_up
         from crawler.ad_hoc import AlreadyRunningError, crawl_now
 
         wishes = CrawlSource(
@@ -70,6 +69,8 @@ class Command(LibraryCommand):
                 raise CommandError(" ".join(faults)) from error
             except AlreadyRunningError as error:
                 raise CommandError("These URLs are being crawled by another process.") from error
+            from cbird_site.work import catch_up  # only now, so that the crawl starts sooner
+
             catch_up(options["workers"], progress)
         self._report(run)
 
