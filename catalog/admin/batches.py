@@ -31,12 +31,6 @@ class BatchAdmin(RecordOfEventsAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return super().get_queryset(request).defer("arguments")
 
-    def has_delete_permission(self, request: HttpRequest, obj: Batch | None = None) -> bool:
-        return False
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": _("Batches and imports")})
-
     @admin.display(description=_("who"))
     def by(self, batch: Batch) -> str:
         return showing.doer(batch)
@@ -53,6 +47,11 @@ class BatchAdmin(RecordOfEventsAdmin):
         if "undo" in request.POST and batch.can_be_undone:
             roles.require(request.user, roles.EDIT)
             return redirect(batches.start_undo(batch, request.user))
+        if "stop" in request.POST:
+            if not _may_stop(request, batch):
+                raise PermissionDenied(gettext("This batch is someone else’s."))
+            batches.stop(batch)
+            return redirect(batch)
         if batch.is_open and _may_steer(request, batch):
             return _steer(request, batch)
         if request.method == "POST":
@@ -65,6 +64,10 @@ class BatchAdmin(RecordOfEventsAdmin):
 def _may_steer(request: HttpRequest, batch: Batch) -> bool:
     """A batch runs in its owner's name. One that the shell left unfinished is anyone's to take up."""
     return request.user.has_perm(roles.EDIT) and (batch.user == request.user or not batch.who)
+
+
+def _may_stop(request: HttpRequest, batch: Batch) -> bool:
+    return _may_steer(request, batch) or request.user.has_perm(roles.TAKE_DOWN)
 
 
 def _steer(request: HttpRequest, batch: Batch) -> HttpResponse:
@@ -89,7 +92,9 @@ def _steer(request: HttpRequest, batch: Batch) -> HttpResponse:
 
 def _status(request: HttpRequest, batch: Batch, may_retry: bool = False) -> HttpResponse:
     changed = Item.objects.filter(pk__in=list(batch.revisions.values_list("item", flat=True)[:GLIMPSE]))
-    return desk_page(request, "batch", batch.title, batch=batch, items=changed, may_retry=may_retry)
+    may_stop = batch.stage in Batch.STOPPABLE and _may_stop(request, batch)
+    context = {"batch": batch, "items": changed, "may_retry": may_retry, "may_stop": may_stop}
+    return desk_page(request, "batch", batch.title, **context)
 
 
 def _edit(request: HttpRequest, batch: Batch) -> HttpResponse:

@@ -6,6 +6,7 @@ What is left to do lies in a batch's steps. Doing a step twice changes nothing, 
 import logging
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
@@ -38,6 +39,10 @@ Progress = Callable[[Batch], None]
 Performer = Callable[[Batch, list[Step]], None]
 
 logger = logging.getLogger(__name__)
+
+
+class _Stopped(Exception):
+    pass
 
 
 def gather(ids: Iterable[int], user: Actor, kind: str = Batch.Kind.EDIT, title: str = "") -> Batch:
@@ -85,38 +90,48 @@ def advance(batch: Batch, stage: str, at_once: bool) -> None:
 
 
 def go_on(batch: Batch, stage: str = Batch.Stage.APPLYING, at_once: bool = False) -> None:
-    from django_q.tasks import async_task
-
     batch.stage, batch.cause = stage, ""
     batch.save()
     if at_once:
         run(batch)
     else:
-        async_task("catalog.curation.batches.resume")
+        _wake_a_worker()
+
+
+def stop(batch: Batch) -> None:
+    """It stops after the steps in hand. What it has done stays, unless it is an import."""
+    if Batch.objects.filter(pk=batch.pk, stage__in=Batch.STOPPABLE).update(stage=Batch.Stage.STOPPING):
+        _wake_a_worker()
 
 
 def resume() -> None:
-    """The background task: run each batch that should be running and is not, and forget old drafts."""
-    unstarted = Batch.objects.filter(stage__in=[Batch.Stage.DRAFT, Batch.Stage.CHECKED])
-    unstarted.filter(time__lt=timezone.now() - DRAFT_LIFETIME).delete()
+    """The background task: run each batch that should be running and is not, and forget those left untouched."""
+    idle = Batch.objects.exclude(stage__in=[*Batch.RUNNING, Batch.Stage.DONE])
+    idle.filter(changed=0, time__lt=timezone.now() - DRAFT_LIFETIME).delete()
     for batch in Batch.objects.filter(stage__in=Batch.RUNNING).order_by("pk"):
-        try:
+        with suppress(Timeout, Batch.DoesNotExist):
             run(batch, wait=False)
-        except (Timeout, Batch.DoesNotExist):
-            continue
 
 
 def run(batch: Batch, progress: Progress = lambda batch: None, wait: bool = True) -> None:
     """Take a batch as far as it can go without a librarian."""
     from catalog.sheets.importing import check
 
+    def report(batch: Batch) -> None:
+        progress(batch)
+        batch.refresh_from_db(fields=["stage"])
+        if batch.stage == Batch.Stage.STOPPING:
+            raise _Stopped
+
     with library_lock(f"batch-{batch.pk}", wait):
         batch.refresh_from_db()
         try:
             if batch.stage == Batch.Stage.CHECKING:
-                check(batch, progress)
+                check(batch, report)
             elif batch.stage == Batch.Stage.APPLYING:
-                _apply(batch, progress)
+                _apply(batch, report)
+        except _Stopped:
+            pass
         except (Refusal, PermissionDenied) as error:
             _fail(batch, str(error))
         except KeyboardInterrupt:
@@ -126,8 +141,14 @@ def run(batch: Batch, progress: Progress = lambda batch: None, wait: bool = True
             logger.exception("Batch %d failed.", batch.pk)
             _fail(batch, f"{type(error).__name__}: {error}")
         finally:
-            if batch.stage == Batch.Stage.ABANDONING:
-                _abandon(batch)
+            if batch.stage == Batch.Stage.STOPPING:
+                _halt(batch)
+
+
+def _wake_a_worker() -> None:
+    from django_q.tasks import async_task
+
+    async_task("catalog.curation.batches.resume")
 
 
 def _apply(batch: Batch, progress: Progress) -> None:
@@ -146,32 +167,33 @@ def _apply(batch: Batch, progress: Progress) -> None:
         if time.monotonic() > rested + SECONDS_BETWEEN_PAUSES:
             time.sleep(PAUSE_SECONDS)
             rested = time.monotonic()
-    _finish(batch, Batch.Stage.DONE)
-
-
-def _fail(batch: Batch, cause: str) -> None:
-    batch.cause = cause
-    batch.stage = Batch.Stage.ABANDONING if batch.kind == Batch.Kind.IMPORT else Batch.Stage.FAILED
+    batch.steps.all().delete()
+    batch.sheet.delete(save=False)
+    batch.arguments.pop("originals", None)
+    batch.stage = Batch.Stage.DONE
     batch.save()
 
 
-def _abandon(batch: Batch) -> None:
+def _fail(batch: Batch, cause: str) -> None:
+    batch.stage, batch.cause = Batch.Stage.STOPPING, cause
+    batch.save()
+
+
+def _halt(batch: Batch) -> None:
+    if batch.kind == Batch.Kind.IMPORT:
+        _roll_back(batch)
+    batch.stage = Batch.Stage.FAILED if batch.cause else Batch.Stage.STOPPED
+    batch.save()
+
+
+def _roll_back(batch: Batch) -> None:
     """An import is all or nothing: take back what it had done, and leave no trace of that in the history."""
     while revisions := list(batch.revisions.all()[:BATCH]):
         with editing():
             undone = apply_edits(_undoing(revisions), None, skip_conflicts=True)
             Revision.objects.filter(pk__in=[each.pk for each in revisions + undone]).delete()
-    batch.changed = batch.done = 0
-    _finish(batch, Batch.Stage.FAILED)
-
-
-def _finish(batch: Batch, stage: str) -> None:
     batch.steps.all().delete()
-    if stage == Batch.Stage.DONE:
-        batch.sheet.delete(save=False)
-        batch.arguments.pop("originals", None)
-    batch.stage = stage
-    batch.save()
+    batch.changed = batch.done = 0
 
 
 def _edit(batch: Batch, steps: list[Step]) -> None:

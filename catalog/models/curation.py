@@ -35,11 +35,13 @@ class Batch(Deed):
         CHECKING = "checking", _("Checking")
         CHECKED = "checked", _("Waiting for approval")
         APPLYING = "applying", _("Running")
-        ABANDONING = "abandoning", _("Rolling back")
+        STOPPING = "stopping", _("Stopping")
         DONE = "done", _("Done")
+        STOPPED = "stopped", _("Stopped")
         FAILED = "failed", _("Failed")
 
-    RUNNING = (Stage.CHECKING, Stage.APPLYING, Stage.ABANDONING)
+    STOPPABLE = (Stage.CHECKING, Stage.APPLYING)
+    RUNNING = (*STOPPABLE, Stage.STOPPING)
 
     kind = models.CharField(max_length=12, choices=Kind)
     title = models.TextField(_("what"))

@@ -107,8 +107,8 @@ def _run(batch: Batch, stage: str, progress: batches.Progress) -> None:
     batch.stage, batch.done = stage, 0
     batch.save()
     batches.run(batch, progress)
-    if batch.stage == Batch.Stage.FAILED:
-        raise BadSheet(batch.cause)
+    if batch.stage in (Batch.Stage.FAILED, Batch.Stage.STOPPED):
+        raise BadSheet(batch.cause or "A librarian stopped it, so nothing in it was applied.")
 
 
 def _rows(batch: Batch, verdict: str) -> list[str]:
