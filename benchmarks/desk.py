@@ -16,6 +16,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from more_itertools import consume
+
 from benchmarks.desk_library import desk_library, title_of
 from benchmarks.harness import Options, Row, main
 from benchmarks.in_process import LARGE, SMALL, compared, library_process
@@ -98,6 +100,13 @@ def _edit(count: int) -> int:
     return batch.changed
 
 
+def _export(count: int) -> int:
+    from catalog.sheets.exporting import as_xlsx
+
+    consume(as_xlsx(range(1, count + 1)))
+    return count
+
+
 def _measured(job: Callable[[Any], int], argument: Any) -> tuple[int, float, float]:
     """The items changed, the CPU seconds and the process's peak in MB."""
     start = time.process_time()
@@ -133,9 +142,14 @@ def batch_edit(options: Options) -> Iterator[Row]:
     yield _scaling(options, "batch edit of 10,000 items", _edit, {1000: 1000, 10_000: 10_000})
 
 
+def export(options: Options) -> Iterator[Row]:
+    yield _scaling(options, "export of 100,000 items, XLSX", _export, {10_000: 10_000, LARGE: LARGE})
+
+
 PARTS: dict[str, Callable[[Options], Iterable[Row]]] = {
     "lists": lists,
     "imports": imports,
+    "export": export,
     "batch-edit": batch_edit,
 }
 

@@ -1,12 +1,12 @@
 """What can be done to a selection of items, whether it comes from the list or from a search."""
 
-import tempfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from django.http import FileResponse, HttpRequest, HttpResponseBase, StreamingHttpResponse
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.http import content_disposition_header
@@ -16,7 +16,13 @@ from catalog.curation import batches, roles
 from catalog.curation.edits import Edit
 from catalog.models import State
 from catalog.models.curation import Batch
-from catalog.sheets.exporting import as_csv, write_xlsx
+from catalog.sheets.exporting import as_csv, as_xlsx
+from catalog.sheets.reading import MAX_ROWS
+
+MEDIA_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
 
 
 @dataclass(frozen=True)
@@ -37,29 +43,24 @@ def _draft(kind: str, request: HttpRequest, ids: Iterable[int]) -> HttpResponseB
     return redirect(batches.gather(ids, request.user, kind))
 
 
-def _export_csv(request: HttpRequest, ids: Iterable[int]) -> HttpResponseBase:
-    headers = {"Content-Disposition": content_disposition_header(True, _export_name("csv"))}
-    return StreamingHttpResponse(as_csv(list(ids)), content_type="text/csv; charset=utf-8", headers=headers)
-
-
-def _export_xlsx(request: HttpRequest, ids: Iterable[int]) -> HttpResponseBase:
-    file = tempfile.TemporaryFile()  # noqa: SIM115  (the response closes it)
-    write_xlsx(list(ids), file)
-    file.seek(0)
-    kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-    return FileResponse(file, as_attachment=True, filename=_export_name("xlsx"), content_type=kind)
-
-
-def _export_name(ending: str) -> str:
-    return f"items-{timezone.localdate()}.{ending}"
+def _export(
+    ending: str, write: Callable[[list[int]], Iterable[bytes]], request: HttpRequest, ids: Iterable[int]
+) -> HttpResponseBase:
+    if len(chosen := list(ids)) >= MAX_ROWS:
+        messages.error(request, _("A spreadsheet holds %s items. Select fewer.") % f"{MAX_ROWS - 1:,}")
+        return redirect(request.get_full_path())
+    disposition = content_disposition_header(True, f"items-{timezone.localdate()}.{ending}")
+    return StreamingHttpResponse(
+        write(chosen), MEDIA_TYPES[ending], headers={"Content-Disposition": disposition}
+    )
 
 
 ACTIONS = (
     Action("publish", _("Publish"), roles.PUBLISH, partial(_set_state, State.PUBLISHED, _("Publish"))),
     Action("withdraw", _("Withdraw"), roles.PUBLISH, partial(_set_state, State.WITHDRAWN, _("Withdraw"))),
     Action("edit", _("Move, tag or edit…"), roles.EDIT, partial(_draft, Batch.Kind.EDIT)),
-    Action("csv", _("Export as CSV"), roles.VIEW, _export_csv),
-    Action("xlsx", _("Export as XLSX"), roles.VIEW, _export_xlsx),
+    Action("csv", _("Export as CSV"), roles.VIEW, partial(_export, "csv", as_csv)),
+    Action("xlsx", _("Export as XLSX"), roles.VIEW, partial(_export, "xlsx", as_xlsx)),
     Action("take_down", _("Take down…"), roles.TAKE_DOWN, partial(_draft, Batch.Kind.TAKEDOWN)),
 )
 

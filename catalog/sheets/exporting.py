@@ -1,9 +1,8 @@
-"""Records as a spreadsheet that imports again unchanged."""
+"""Records as a spreadsheet that imports again unchanged. Both kinds are sent as they are written."""
 
 import csv
 import io
 from collections.abc import Iterable, Iterator
-from typing import IO, Any
 
 from more_itertools import chunked
 
@@ -14,10 +13,13 @@ from catalog.models.changes import BATCH
 from catalog.sheets.cells import guard, join_list
 from catalog.sheets.columns import FILE, KEY, LISTS, export_header
 from catalog.sheets.matching import item_key
+from catalog.sheets.workbook import stream_workbook
+
+COLUMNS = (FILE, *TEXT_FIELDS, *LISTS, KEY)
 
 
 def _rows(ids: Iterable[int]) -> Iterator[list[str]]:
-    yield [export_header(target) for target in (FILE, *TEXT_FIELDS, *LISTS, KEY)]
+    yield [export_header(target) for target in COLUMNS]
     for some in chunked(ids, BATCH):
         values = read_values(some)
         files = Item.objects.filter(pk__in=some).values_list("pk", "name", "original__sha256", "shot_start")
@@ -43,23 +45,5 @@ def as_csv(ids: Iterable[int]) -> Iterator[bytes]:
         yield text.getvalue().encode()
 
 
-def write_xlsx(ids: Iterable[int], file: IO[bytes]) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet("Items")
-    sheet.freeze_panes = "B2"
-    for letter in "ABCE":
-        sheet.column_dimensions[letter].width = 36
-
-    def cell(text: str) -> Any:
-        made = WriteOnlyCell(sheet, text or None)
-        made.number_format = "@"  # so that "1-2" typed into it does not become the first of February
-        if text:
-            made.data_type = "s"
-        return made
-
-    for row in _rows(ids):
-        sheet.append([cell(text) for text in row])
-    book.save(file)
+def as_xlsx(ids: Iterable[int]) -> Iterator[bytes]:
+    return stream_workbook(chunked(_rows(ids), BATCH), len(COLUMNS))

@@ -11,8 +11,9 @@ from catalog.curation import batches, operations
 from catalog.curation.writing import read_values
 from catalog.errors import BadSheet
 from catalog.models import Batch, Collection, Item, Revision, State
+from catalog.sheets import exporting
 from catalog.sheets.cells import guard, join_list, split_list, unguard
-from catalog.sheets.exporting import as_csv, write_xlsx
+from catalog.sheets.exporting import as_csv, as_xlsx
 from catalog.sheets.reading import Sheet, WrongEncoding
 from catalog.sheets.unattended import apply_sheet
 from tests.library import encoded, plain
@@ -147,12 +148,33 @@ def test_an_import_that_meets_a_new_edit_is_rolled_back(library, monkeypatch):
     assert Revision.objects.count() == 1
 
 
+@pytest.mark.parametrize("stage", Batch.STOPPABLE)
+def test_an_import_that_is_stopped_changes_nothing(library, monkeypatch, stage):
+    monkeypatch.setattr(batches, "BATCH", 1)
+    library.add(title="A"), library.add(title="B")
+    with pytest.raises(BadSheet, match="stopped it"):
+        apply(
+            library,
+            "file,title\n1.png,X\n2.png,Y",
+            lambda batch: batch.stage == stage and batches.stop(batch),
+        )
+    assert (titles(), Revision.objects.count()) == (["A", "B"], 0)
+
+
 def exported(kind):
-    ids, file = sorted(Item.objects.values_list("pk", flat=True)), io.BytesIO()
-    if kind == "csv":
-        return b"".join(as_csv(ids))
-    write_xlsx(ids, file)
-    return file.getvalue()
+    return b"".join({"csv": as_csv, "xlsx": as_xlsx}[kind](sorted(Item.objects.values_list("pk", flat=True))))
+
+
+def test_a_workbook_is_sent_before_its_later_rows_are_read(library, monkeypatch):
+    monkeypatch.setattr(exporting, "BATCH", 2)
+    items = [library.add(title="Early") for _ in range(5)]
+    stream = as_xlsx([item.pk for item in items])
+    first = next(stream)
+    operations.edit_item(items[-1], {"title": "Late"}, None)
+    sheet = load_workbook(io.BytesIO(first + b"".join(stream))).active
+    assert first.startswith(b"PK")
+    assert [cell.value for cell in sheet["B"]] == ["title", *["Early"] * 4, "Late"]
+    assert (sheet["B6"].number_format, sheet.freeze_panes) == ("@", "B2")
 
 
 @pytest.mark.parametrize("kind", ["csv", "xlsx"])
@@ -162,7 +184,7 @@ def test_an_export_imports_unchanged_and_restores_records(library, kind):
         creator="'=quoted",
         date="-500",
         identifier="007",
-        description="Two\nlines",
+        description="Two\nlines <b>& 東京",
         rights="CC0",
         keywords=["a; b", "c, d", "@e"],
         collection=Collection.objects.create(name="Maps,  old"),
