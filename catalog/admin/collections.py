@@ -3,14 +3,14 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Func, OuterRef, QuerySet, Subquery
-from django.http import HttpRequest, HttpResponse
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 
 from catalog.admin import showing
-from catalog.admin.listing import LongListAdmin
+from catalog.admin.listing import LongListAdmin, count_of
 from catalog.curation.writing import Membership
 from catalog.models import Collection, Item
 
@@ -28,8 +28,7 @@ class CollectionAdmin(LongListAdmin):
         members = Membership.objects.filter(collection=OuterRef("pk"))
         newest = members.order_by("-pk").values("item")
         covers = {f"cover{place}": Subquery(newest[place : place + 1]) for place in range(COVERS)}
-        count = Subquery(members.values(count=Func(template="COUNT(*)", output_field=Membership._meta.pk)))
-        return super().get_queryset(request).annotate(count=count, **covers)
+        return super().get_queryset(request).annotate(count=count_of(members), **covers)
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         listed = super().get_changelist_instance(request)
@@ -50,9 +49,6 @@ class CollectionAdmin(LongListAdmin):
         """Django would list every membership."""
         names = [_("%s (its items, and the collections inside it, stay)") % each for each in objs]
         return names, {self.opts.verbose_name_plural: len(names)}, set(), []
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": _("Collections")})
 
     @admin.display(description=_("its own items"), ordering="count")
     def size(self, collection: Any) -> str:

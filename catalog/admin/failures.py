@@ -1,10 +1,8 @@
 """Files that could not be added."""
 
-from typing import Any
-
 from django.contrib import admin, messages
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
@@ -22,22 +20,17 @@ class FailureAdmin(RecordOfEventsAdmin):
     search_fields = ["location", "cause"]
     actions = ["retry", "dismiss"]
 
-    def get_actions(self, request: HttpRequest) -> dict[str, Any]:
-        return {
-            name: each for name, each in super().get_actions(request).items() if name != "delete_selected"
-        }
+    def has_dismiss_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("catalog.delete_failure")
 
     def has_retry_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm(roles.ADD)
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": _("Unreadable files")})
 
     @admin.action(description=_("Try again"), permissions=["retry"])
     def retry(self, request: HttpRequest, queryset: QuerySet[Failure]) -> None:
         retry_failures(request, queryset)
 
-    @admin.action(description=_("Take off this list"), permissions=["delete"])
+    @admin.action(description=_("Take off this list"), permissions=["dismiss"])
     def dismiss(self, request: HttpRequest, queryset: QuerySet[Failure]) -> None:
         queryset.delete()
 

@@ -35,12 +35,6 @@ class RevisionAdmin(RecordOfEventsAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return super().get_queryset(request).defer("batch__arguments")
 
-    def has_delete_permission(self, request: HttpRequest, obj: Revision | None = None) -> bool:
-        return False
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": _("History")})
-
     @admin.display(description=_("item"))
     def picture(self, revision: Revision) -> str:
         return showing.item_link(revision.item)
@@ -82,9 +76,6 @@ class TombstoneAdmin(RecordOfEventsAdmin):
     sortable_by = ["item_id"]
     search_fields = ["name", "reason"]
     actions = ["lift"]
-
-    def has_delete_permission(self, request: HttpRequest, obj: Tombstone | None = None) -> bool:
-        return False
 
     def has_lift_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("catalog.delete_tombstone")

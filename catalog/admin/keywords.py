@@ -4,13 +4,13 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import Func, IntegerField, OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
-from catalog.admin.listing import LongListAdmin
+from catalog.admin.listing import LongListAdmin, count_of
 from catalog.models import ItemKeyword, Keyword
 from catalog.models.changes import editing
 from catalog.models.keywords import NO_SENSE, USABLE
@@ -60,8 +60,7 @@ class KeywordAdmin(LongListAdmin):
         )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        links = ItemKeyword.objects.filter(keyword=OuterRef("pk"))
-        uses = Subquery(links.values(count=Func(template="COUNT(*)", output_field=IntegerField())))
+        uses = count_of(ItemKeyword.objects.filter(keyword=OuterRef("pk")))
         return super().get_queryset(request).annotate(uses=uses)
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> Any:

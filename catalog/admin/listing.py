@@ -6,10 +6,11 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.admin.views.main import PAGE_VAR, ChangeList
 from django.core.paginator import Paginator
-from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponseBase
+from django.db.models import Func, IntegerField, QuerySet, Subquery
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
+from django.utils.text import capfirst
 
 from catalog.curation import roles
 
@@ -24,6 +25,11 @@ class AtLeast(int):
 def bounded_count(rows: QuerySet, limit: int = COUNTED) -> int:
     count = rows.order_by().values("pk")[: limit + 1].count()
     return count if count <= limit else AtLeast(limit)
+
+
+def count_of(rows: QuerySet) -> Subquery:
+    """For annotating each row of a page with the number of those that refer to it."""
+    return Subquery(rows.order_by().values(count=Func(template="COUNT(*)", output_field=IntegerField())))
 
 
 class _IndexOrderList(ChangeList):
@@ -44,6 +50,10 @@ class LongListAdmin(admin.ModelAdmin):
     list_per_page = 50
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        title = capfirst(self.opts.verbose_name_plural)
+        return super().changelist_view(request, {"title": title, **(extra_context or {})})
 
     def get_changelist(self, request: HttpRequest, **options: Any) -> type[ChangeList]:
         return _IndexOrderList
@@ -74,6 +84,8 @@ class RecordOfEventsAdmin(LongListAdmin):
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
+
+    has_delete_permission = has_change_permission
 
 
 def desk_page(request: HttpRequest, template: str, title: Any, **context: Any) -> TemplateResponse:

@@ -28,8 +28,8 @@ def queue(request: HttpRequest) -> HttpResponse:
     if form.is_valid() and (collection := form.cleaned_data["collection"]):
         waiting = page_of_collection(waiting, collection)
     # A video has one state, so its first shot stands for it.
-    shown = waiting.exclude(shot_start__gt=0, original__items__shot_start=0)
-    items = list(shown.filter(pk__gt=whole_number(request.GET.get("after", ""))).order_by("pk")[: PAGE + 1])
+    waiting = waiting.exclude(shot_start__gt=0, original__items__shot_start=0)
+    items = list(waiting.filter(pk__gt=whole_number(request.GET.get("after", ""))).order_by("pk")[: PAGE + 1])
     return desk_page(
         request,
         "review",

@@ -4,16 +4,24 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, F, Max, Min, QuerySet
+from django.db.models import F, OuterRef, QuerySet, Subquery
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from catalog.admin.listing import LongListAdmin, count_of
 from catalog.models import Item
 from catalog.models.videos import Stage, Video
 from catalog.signals import work_added
 from catalog.video.times import parse_time, player_time
+
+
+def cut_again(videos: QuerySet[Video]) -> int:
+    """Give those that were set aside new tries, and return their number."""
+    count = videos.filter(stage=Stage.SET_ASIDE).update(stage=Stage.UNCUT, tries=0)
+    work_added.send(Item)
+    return count
 
 
 class ProblemFilter(admin.SimpleListFilter):
@@ -28,7 +36,7 @@ class ProblemFilter(admin.SimpleListFilter):
 
 
 @admin.register(Video)
-class VideoAdmin(admin.ModelAdmin):
+class VideoAdmin(LongListAdmin):
     """Whoever may view or change items may do the same here."""
 
     list_display = ("name", "length", "shot_count", "stage", "problem")
@@ -37,13 +45,14 @@ class VideoAdmin(admin.ModelAdmin):
     actions = ("try_again",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Video]:
-        end = F("original__items__shot_start") + F("original__items__shot_duration")
+        # Subqueries run for the rows of one page, where aggregates would run for all.
+        shots = Item.objects.filter(original=OuterRef("pk")).order_by("-shot_start")
         facts = {
-            "name": Min("original__items__name"),
-            "end": Max(end),
-            "shots": Count("original__items", distinct=True),
+            "name": Subquery(shots.values("name")[:1]),
+            "end": Subquery(shots.values(end=F("shot_start") + F("shot_duration"))[:1]),
+            "shots": count_of(shots),
         }
-        return super().get_queryset(request).annotate(**facts).order_by("-pk")
+        return super().get_queryset(request).annotate(**facts)
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return self.has_view_permission(request)
@@ -79,9 +88,7 @@ class VideoAdmin(admin.ModelAdmin):
 
     @admin.action(description=_("Try again to cut the videos that were set aside"), permissions=["change"])
     def try_again(self, request: HttpRequest, queryset: QuerySet[Video]) -> None:
-        set_aside = Video.objects.filter(pk__in=queryset.values("pk"), stage=Stage.SET_ASIDE)
-        count = set_aside.update(stage=Stage.UNCUT, tries=0)
-        work_added.send(Item)
+        count = cut_again(Video.objects.filter(pk__in=queryset.values("pk")))
         self.message_user(request, gettext("Videos waiting to be cut again: %d.") % count)
 
     def change_view(

@@ -47,10 +47,6 @@ def set_state(ids: Iterable[int], state: str, user: Actor) -> list[Revision]:
     return apply_edits(dict.fromkeys(ids, Edit({"state": checked_field("state", state)})), user)
 
 
-def publish(ids: Iterable[int], user: Actor) -> list[Revision]:
-    return set_state(ids, State.PUBLISHED, user)
-
-
 def withdraw(ids: Iterable[int], user: Actor) -> list[Revision]:
     """Hide items from the public. Nothing is lost, and they can be published again."""
     return set_state(ids, State.WITHDRAWN, user)

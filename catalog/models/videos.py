@@ -25,7 +25,10 @@ class Video(models.Model):
     tries = models.PositiveSmallIntegerField(default=0)
 
     def __str__(self) -> str:
-        return str(self.original.items.order_by("shot_start").first() or self.original)
+        # The admin's list, which names each of its rows, has the file name at hand.
+        return getattr(self, "name", "") or str(
+            self.original.items.order_by("shot_start").first() or self.original
+        )
 
     @property
     def playable_name(self) -> str:

@@ -20,16 +20,15 @@ from django_q.models import OrmQ, Schedule, Task
 
 from catalog.admin.failures import retry_failures
 from catalog.admin.listing import bounded_count
+from catalog.admin.videos import cut_again
 from catalog.curation.duplicates import open_pairs
 from catalog.models import Batch, Failure, Item, Original, Stage, State, Still, Video
 from catalog.models.audits import Audit
-from catalog.signals import work_added
 from cbird_site.samples import sample_items
 from cbird_site.tasks import SCHEDULES
 from crawler.models import CrawlRun, CrawlSource
 from features.extractors import all_extractors
-from features.models import Feature
-from features.pending import set_aside
+from features.pending import pending_stills, set_aside, signature_of
 
 LISTED = 5
 GLIMPSE = 8
@@ -87,18 +86,15 @@ def retry(request: HttpRequest) -> HttpResponse:
         retry_failures(request, Failure.objects.all())
     else:
         set_aside().delete()
-        Video.objects.filter(stage=Stage.SET_ASIDE).update(stage=Stage.UNCUT, tries=0)
-        work_added.send(Item)
+        cut_again(Video.objects.all())  # which wakes the workers
         messages.success(request, _("They are being tried again."))
     return redirect("admin:index")
 
 
 def _extraction() -> dict[str, Any]:
-    done = {
-        each.name: Feature.objects.filter(extractor=each.name, version=each.version).count()
-        for each in all_extractors()
-    }
-    return {"total": Still.objects.count(), "done": min(done.values()), "extractors": done.items()}
+    total, extractors = Still.objects.count(), all_extractors()
+    given_up = set_aside().filter(extractors=signature_of(extractors))
+    return {"total": total, "done": total - pending_stills(extractors).count() - given_up.count()}
 
 
 def _workers() -> Workers:

@@ -11,12 +11,12 @@ from django.urls import reverse
 from django.utils import timezone
 from django_q.models import Schedule
 
-from catalog.admin import listing
+from catalog.admin import actions, listing
 from catalog.curation import batches, operations, roles
 from catalog.curation.duplicates import groups, record_pairs
 from catalog.curation.writing import read_values
 from catalog.ingest.batch import ingest_paths
-from catalog.models import Batch, Collection, Failure, Item, State, Tombstone
+from catalog.models import Batch, Collection, Failure, Item, State, Tombstone, Video
 from cbird_site.tasks import install_schedules
 from features.models import MAX_TRIES, Attempt
 from tests.desk import PASSWORD, form_values, librarian, run_queued_tasks
@@ -51,6 +51,9 @@ def test_every_list_makes_as_many_queries_for_more_items(library, client):
             item = library.add(state=State.REVIEW)
             operations.edit_item(item, {"keywords": [f"k{item.pk}"], "collections": [f"C{item.pk}"]}, None)
             Failure.objects.create(location=f"/{item.pk}", cause="it is empty")
+            Video.objects.create(original=library.add().original)
+            operations.take_down([library.add().pk], None, "Asked for")
+            batches.gather([item.pk], None)
         counts = {}
         for url in urls:
             client.get(url)
@@ -157,7 +160,7 @@ def test_a_cataloguer_finds_no_way_to_publish(library, client):
     assert "role of curator" in client.post(batch, {"column0": "file", "column1": "state"}, follow=True).text
     client.post(batch, {"apply": ""})
 
-    operations.publish([other.pk], None)
+    operations.set_state([other.pk], State.PUBLISHED, None)
     [withdrawal] = operations.withdraw([other.pk], None)
     theirs = batches.gather([item.pk], librarian(roles.ADMINISTRATOR), Batch.Kind.TAKEDOWN)
     refused = [
@@ -213,6 +216,23 @@ def test_a_batch_goes_on_after_its_worker_is_killed(library, monkeypatch):
     assert (batch.stage, batch.changed, Item.objects.filter(title="New").count()) == ("done", 3, 3)
 
 
+def test_a_running_batch_is_stopped_by_its_owner_and_can_go_on(library, client, monkeypatch):
+    monkeypatch.setattr(batches, "AT_ONCE", 0)
+    monkeypatch.setattr(batches, "BATCH", 1)
+    librarian(roles.CURATOR, client)
+    librarian(roles.CATALOGUER, colleague := Client())
+    url = act(client, "withdraw", [library.add() for _ in range(3)]).url
+    assert colleague.post(url, {"stop": ""}).status_code == 403
+    batches.run(Batch.objects.get(), lambda batch: client.post(url, {"stop": ""}))
+    run_queued_tasks()
+    assert (Batch.objects.get().stage, Item.objects.published().count()) == ("stopped", 2)
+    assert "1 item was changed" in client.get(url).text
+    client.post(url, {"retry": ""})
+    run_queued_tasks()
+    client.post(url, {"stop": ""})  # too late
+    assert (Batch.objects.get().stage, Item.objects.published().count()) == ("done", 0)
+
+
 def test_actions_apply_to_the_best_of_a_visual_search(library, client):
     librarian(roles.CURATOR, client)
     red, _, hidden = library.add(plain("red")), library.add(plain("blue")), library.add(plain("#f80000"))
@@ -240,12 +260,14 @@ def test_a_takedown_needs_a_reason_and_can_be_lifted(library, client):
     assert not Tombstone.objects.exists()
 
 
-def test_exports_hold_the_selection(library, client):
+def test_exports_hold_the_selection(library, client, monkeypatch):
     librarian(roles.CATALOGUER, client)
     chosen, _ = library.add(title="Chosen"), library.add(title="Other")
     [_header, row] = b"".join(act(client, "csv", [chosen]).streaming_content).decode().splitlines()
     assert row.startswith('"1.png","Chosen"')
     assert b"".join(act(client, "xlsx", [chosen]).streaming_content).startswith(b"PK")
+    monkeypatch.setattr(actions, "MAX_ROWS", 1)
+    assert "Select fewer" in client.get(act(client, "xlsx", [chosen]).url).text
 
 
 def test_the_dashboard_sees_workers_that_keep_their_schedules(library, client):
