@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
-from django.views.decorators.http import require_safe
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
 
 from search.admission import Busy
 from search.clauses.base import Kind
@@ -31,12 +32,18 @@ class Looser:
     count: int
 
 
-@require_safe
+@csrf_exempt  # a POST changes nothing
+@require_http_methods(["GET", "HEAD", "POST"])
 def results(request: HttpRequest) -> HttpResponse:
-    """`page` is the first page shown, and `pages` how many: a visitor who comes back gets all they had scrolled."""
+    """`page` is the first page shown, and `pages` how many: a visitor who comes back gets all they had scrolled.
+
+    The tools post their clause, which may fit into a URL only once it is packed.
+    """
     page, pages = _number(request, "page", 10**6), _number(request, "pages", MAX_LIMIT // PAGE)
     context: dict[str, Any] = {"tools": TOOLS}
     try:
+        if request.method == "POST":
+            return HttpResponseRedirect(SearchState.parse(request.POST).url(), status=303)
         state = context["state"] = SearchState.parse(request.GET)
         chips = context["chips"] = shown_chips(state)
         clause = OnePerVideo(state)

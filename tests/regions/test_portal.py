@@ -1,10 +1,12 @@
-import json
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import urlsplit
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from django.http import QueryDict
 from playwright.sync_api import expect
 
+from search.clauses.regions import MAX_MARKS
+from search.portal.state import Chip, SearchState
+from tests import browser
 from tests.library import encoded
 from tests.regions.drawings import BLUE, GREEN, GREY, RED, YELLOW, figure, painted
 
@@ -52,8 +54,8 @@ def searched(page, control=None):
     """Press Search, and give the clause that was sent and the titles that came."""
     with page.expect_navigation():
         (control or button(page.locator("dialog"), "Search")).click()
-    clause = json.loads(parse_qs(urlsplit(page.url).query)["clause"][0])
-    return clause, page.locator("#results .title").all_inner_texts()
+    [chip] = SearchState.parse(QueryDict(urlsplit(page.url).query)).chips
+    return chip.clause, page.locator("#results .title").all_inner_texts()
 
 
 def edit_chip(page):
@@ -64,11 +66,7 @@ def edit_chip(page):
 def assert_accessible(page):
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
-        results = Axe().run(page)
-        assert results.violations_count == 0, results.generate_report()
-    assert page.evaluate(
-        "[...document.querySelectorAll('html, dialog')].every(e => e.scrollWidth <= e.clientWidth)"
-    )
+        browser.assert_accessible(page)
 
 
 def open_sketch(page):
@@ -115,6 +113,19 @@ def test_hover_click_search_and_give_feedback(page, ids):
     expect(page.locator(".picked")).to_have_text("Regions picked: 1")
     assert searched(page)[0] == clause
     assert "feedback" not in searched(page, button(page, "Forget the marks"))[0]
+
+
+def test_the_most_marks_fit_in_a_url_and_the_oldest_gives_way(page, library, ids):
+    marks = [{"item": library.add().pk, "color": -1, "texture": n % 2} for n in range(MAX_MARKS)]
+    library.index()
+    page.goto(SearchState(chips=(Chip({"type": "regions", "item": ids["disc"], "feedback": marks}),)).url())
+    lengths = []
+    page.on("request", lambda request: lengths.append(len(request.url)))
+    button(page.get_by_role("group", name="disc"), "Like this shape").click()
+    clause, titles = searched(page, button(page, "Search again"))
+    assert clause["feedback"] == [*marks[1:], {"item": ids["disc"], "shape": 1}]
+    assert "disc" in titles
+    assert max(lengths) < 2000
 
 
 def test_pick_a_region_of_an_upload_by_keyboard(page, ids):

@@ -4,11 +4,13 @@ import { fetchPage, reporting } from "./server.js";
 
 /** Runs the page's search with one more chip, or with a new clause in the chip numbered `edit`. */
 export function searchWith(clause, edit) {
-  const parameters = new URLSearchParams(new FormData(document.querySelector("#search") ?? undefined));
-  if (!parameters.get("q")) parameters.delete("q");
-  parameters.set("clause", JSON.stringify(clause));
-  if (edit !== undefined) parameters.set("edit", edit);
-  location.assign(`/search/?${parameters}`);
+  const box = new FormData(document.querySelector("#search") ?? undefined);
+  const fields = { ...Object.fromEntries(box), clause: JSON.stringify(clause), edit: edit ?? "" };
+  const form = Object.assign(document.createElement("form"), { method: "post", action: "/search/", hidden: true });
+  for (const [name, value] of Object.entries(fields)) {
+    form.append(Object.assign(document.createElement("input"), { name, value }));
+  }
+  document.body.appendChild(form).submit();
 }
 
 export async function openTool(name, clause, edit) {

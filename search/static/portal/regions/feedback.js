@@ -32,7 +32,7 @@ for (const bar of document.querySelectorAll(".feedback")) {
   });
 
   const search = (feedback) => searchWith({ ...clause, feedback }, bar.dataset.chip);
-  again.addEventListener("click", () => search([...marks.values()]));
+  again.addEventListener("click", () => search([...marks.values()].slice(-bar.dataset.most))); // the latest
   forget.addEventListener("click", () => search());
   forget.hidden = !marks.size;
   new MutationObserver(show).observe(grid, { childList: true }); // more results come on scroll
