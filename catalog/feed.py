@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.db.models.signals import post_delete, post_save, pre_delete, pre_save
 from django.dispatch import receiver
 from django.utils import timezone
@@ -62,6 +62,13 @@ def read(after: Cursor, limit: int, collection: int | None = None, before: datet
     )
     entries = rows[:limit]
     return Page(entries, Cursor(entries[-1].changed, entries[-1].pk) if entries else after, len(rows) > limit)
+
+
+def shown_collections() -> QuerySet[Collection]:
+    """Those with a published item, in them or in a part of them."""
+    return Collection.objects.filter(
+        Exists(FeedEntry.objects.filter(collection=OuterRef("pk"), deleted=False))
+    )
 
 
 @receiver(items_changed)

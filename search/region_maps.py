@@ -68,7 +68,7 @@ def _label_map(labels: np.ndarray, width: int, height: int) -> HttpResponse:
 
 
 urlpatterns = [
-    path("api/v1/items/<int:id>/regions.png", item_regions, name="item-regions"),
-    path("api/v1/uploads/<slug:token>/regions.png", upload_regions, name="upload-regions"),
+    path("api/v1/items/<int:id>/regions.png", item_regions),
+    path("api/v1/uploads/<slug:token>/regions.png", upload_regions),
     path("uploads/<slug:token>/sketch.png", upload_sketch),
 ]

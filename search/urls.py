@@ -4,5 +4,4 @@ urlpatterns = [
     path("", include("search.region_maps")),
     path("api/v1/", include("search.api.urls")),
     path("", include("search.portal.urls")),
-    path("", include("search.portal.object_urls")),
 ]

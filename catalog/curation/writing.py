@@ -19,7 +19,7 @@ from catalog.errors import Conflict
 from catalog.models import Collection, Item, ItemKeyword, Keyword
 from catalog.models.changes import BATCH, changed, editing
 from catalog.models.curation import Batch, Revision
-from catalog.models.keywords import USABLE, keyword_ids
+from catalog.models.keywords import USABLE, keyword_ids, weighted_keywords_of
 
 Membership = Item.collections.through
 
@@ -27,10 +27,8 @@ Membership = Item.collections.through
 def read_values(ids: Sized[int]) -> dict[int, Values]:
     """The values of those of the items that exist."""
     rows = Item.objects.filter(pk__in=ids).values_list("pk", *TEXT_FIELDS)
-    values = {pk: Values(dict(zip(TEXT_FIELDS, texts, strict=True))) for pk, *texts in rows}
-    keywords = ItemKeyword.objects.filter(item__in=values).order_by("-weight", "pk")
-    for pk, text, weight in keywords.values_list("item", "keyword__text", "weight"):
-        values[pk].keywords[text] = weight
+    keywords = weighted_keywords_of(list(ids))
+    values = {pk: Values(dict(zip(TEXT_FIELDS, texts, strict=True)), keywords[pk]) for pk, *texts in rows}
     members = Membership.objects.filter(item__in=values).order_by("pk")
     for pk, name, collection in members.values_list("item", "collection__name", "collection"):
         values[pk].collections[name] = collection

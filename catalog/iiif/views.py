@@ -125,8 +125,8 @@ def unknown(request: HttpRequest) -> HttpResponseBase:
 urlpatterns = [
     path("<int:item_id>", base),
     path("<int:item_id>/", base),
-    path("<int:item_id>/info.json", information, name="iiif-info"),
-    path("<int:item_id>/manifest", manifest, name="iiif-manifest"),
+    path("<int:item_id>/info.json", information),
+    path("<int:item_id>/manifest", manifest),
     path("<int:item_id>/<region>/<size>/<rotation>/<file>", image),
     re_path(r"^collection/(?P<name>top|[0-9]{1,12})(?:/part/(?P<part>[0-9]{1,12}))?\Z", collection),
     re_path("", unknown),

@@ -31,13 +31,13 @@ class CollectionQuerySet(models.QuerySet["Collection"]):
         found = self.filter(name=name).first() or self.filter(name__iexact=name).first()
         return found or (self.filter(pk=int(name)).first() if name.isdecimal() else None)
 
-    def tree(self, root: int | None = None) -> list[tuple["Collection", int]]:
-        """The collections below `root`, or all of them, each after its parent and with its depth."""
+    def tree(self) -> list[tuple["Collection", int]]:
+        """The collections, each after its parent and with its depth."""
         children: dict[int | None, list[Any]] = defaultdict(list)
-        for collection in self.exclude(pk=root):
+        for collection in self:
             children[collection.parent_id].append(collection)
         found: list[tuple[Collection, int]] = []
-        waiting = [(child, 0) for child in reversed(children[root])]
+        waiting = [(child, 0) for child in reversed(children[None])]
         while waiting:
             collection, depth = waiting.pop()
             found.append((collection, depth))
@@ -77,7 +77,10 @@ class Collection(models.Model):
 
     def family(self) -> list[int]:
         """Its id, and those of all the collections below it."""
-        return [self.pk, *(collection.pk for collection, _depth in Collection.objects.tree(self.pk))]
+        found, level = {self.pk}, {self.pk}
+        while level := set(Collection.objects.filter(parent__in=level).values_list("pk", flat=True)) - found:
+            found |= level
+        return sorted(found)
 
 
 class ItemQuerySet(models.QuerySet["Item"]):

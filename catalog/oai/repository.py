@@ -9,10 +9,9 @@ from urllib.parse import urlsplit
 from xml.etree.ElementTree import Element, SubElement
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef
 
 from catalog import feed
-from catalog.models import Collection, Item, Media
+from catalog.models import Item, Media
 from catalog.models.feed import FeedEntry
 from catalog.models.keywords import keywords_of
 from catalog.oai.arguments import PREFIX, TOKEN, ProtocolError, Selection, check_format
@@ -89,12 +88,9 @@ class Repository:
         add(only, "metadataNamespace", _DC_NAMESPACE)
 
     def _list_sets(self, answer: Element, arguments: Arguments) -> None:
-        shown = Collection.objects.filter(
-            Exists(FeedEntry.objects.filter(collection=OuterRef("pk"), deleted=False))
-        )
         after = arguments.get(TOKEN, "0")
         sets = (
-            list(shown.filter(pk__gt=after).order_by("pk")[: PAGE + 1])
+            list(feed.shown_collections().filter(pk__gt=after).order_by("pk")[: PAGE + 1])
             if re.fullmatch("[0-9]{1,18}", after)
             else []
         )

@@ -15,8 +15,7 @@ AXES = np.array([0.25, 1.0, 1.0], np.float32)
 def dominant_colors(picture: Picture) -> tuple[np.ndarray, np.ndarray]:
     """(COLORS, 3) uint8 sRGB colors and their (COLORS,) shares, largest first. Spare entries have share 0."""
     small = picture.within(SIDE)
-    opaque = small.mask if small.mask is not None and small.mask.any() else np.ones(small.rgb.shape[:2], bool)
-    rgb = small.rgb[opaque]
+    rgb = small.rgb[small.visible]
     points = oklab(rgb).astype(np.float32) * AXES
 
     # k-means, started from points that are far apart so that a small patch of a strong color is kept.

@@ -5,19 +5,21 @@ from datetime import date
 
 import numpy as np
 from django.core.cache import cache
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_safe
 
-from catalog.models import Collection, Item
+from catalog.models import Collection, FeedEntry, Item
 from search.library import Scope, current_library
 from search.portal.palettes import item_palette, library_palette, palette_url
 from search.portal.progress import indexing
 from search.portal.state import search_url
 from search.portal.tiles import item_tiles
 from search.portal.tools import TOOLS
+from search.portal.videos import pictures_and_videos
 
 FEATURED = 18
 MOST_COLLECTIONS = 12
@@ -34,16 +36,16 @@ class Card:
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
     scope = Scope.of(current_library())
+    pictures, videos = pictures_and_videos(scope)
+    works = np.concatenate([pictures, videos])
     # The choice changes daily, and not with each visit, so that Back returns to the same page.
-    chosen = np.random.default_rng(date.today().toordinal()).choice(
-        scope.items, min(FEATURED + 4, len(scope.items)), replace=False
-    )
+    chance = np.random.default_rng(date.today().toordinal())
+    chosen = chance.choice(works, min(FEATURED + 4, len(works)), replace=False)
     found = Item.objects.published().in_bulk(chosen.tolist())
     items = [found[pk] for pk in chosen.tolist() if pk in found]
     context = {
         "tools": TOOLS,
-        "total": len(scope.items),
-        "shown_total": f"{len(scope.items):,}",
+        "holdings": _holdings(len(pictures), len(videos)),
         "indexing": indexing(),
         "tiles": item_tiles(items[:FEATURED]),
         "palette": library_palette(scope),
@@ -72,12 +74,29 @@ def _ideas(scope: Scope, items: list[Item]) -> list[Card]:
 
 def _collections() -> list[Card]:
     """The largest of the collections that are part of no other."""
+    # The feed lists each published item under every collection that holds it, however deep.
+    entries = FeedEntry.objects.filter(collection__in=Collection.objects.filter(parent=None), deleted=False)
+    largest = entries.values("collection").annotate(size=Count("pk")).order_by("-size", "collection")
+    ids = list(largest.values_list("collection", flat=True)[:MOST_COLLECTIONS])
     cards = []
-    for collection in Collection.objects.filter(parent=None):
-        items = Item.objects.published().in_collection(collection)
+    for collection in sorted(Collection.objects.filter(pk__in=ids), key=lambda each: ids.index(each.pk)):
+        items = Item.objects.published().filter(
+            pk__in=entries.filter(collection=collection).values("item_id")
+        )
         if cover := items.first():
-            count = items.count()
-            size = ngettext("%s picture", "%s pictures", count) % f"{count:,}"
+            counts = items.aggregate(
+                pictures=Count("pk", filter=Q(shot_start=None)),
+                videos=Count("original", filter=Q(shot_start__isnull=False), distinct=True),
+            )
             url = search_url(type="filter", collection=collection.name)
-            cards.append((count, Card(collection.name, size, url, cover)))
-    return [card for _count, card in sorted(cards, key=lambda pair: -pair[0])[:MOST_COLLECTIONS]]
+            cards.append(Card(collection.name, _holdings(**counts), url, cover))
+    return cards
+
+
+def _holdings(pictures: int, videos: int) -> str:
+    """A video counts once, as it does among results."""
+    said = {
+        "pictures": ngettext("%s picture", "%s pictures", pictures) % f"{pictures:,}" if pictures else "",
+        "videos": ngettext("%s video", "%s videos", videos) % f"{videos:,}" if videos else "",
+    }
+    return _("%(pictures)s and %(videos)s") % said if pictures and videos else "".join(said.values())

@@ -7,13 +7,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Exists, OuterRef
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
-from catalog.models import Collection, Item
+from catalog.feed import shown_collections
+from catalog.models import Collection
 
 
 @dataclass(frozen=True)
@@ -39,14 +39,8 @@ LIKENESSES = (
 
 
 def _collections() -> dict[str, Any]:
-    """Those with something on show, in them or in a part of them."""
-    shown = Item.objects.published().filter(collections=OuterRef("pk"))
-    wanted = set(Collection.objects.filter(Exists(shown)).values_list("pk", flat=True))
-    tree = [collection for collection, _depth in Collection.objects.tree()]
-    for collection in reversed(tree):
-        if collection.pk in wanted and collection.parent_id:
-            wanted.add(collection.parent_id)
-    return {"collections": [collection for collection in tree if collection.pk in wanted]}
+    shown = set(shown_collections().values_list("pk", flat=True))
+    return {"collections": [each for each, _depth in Collection.objects.tree() if each.pk in shown]}
 
 
 def _by_example(clause: Mapping[str, Any]) -> bool:

@@ -80,6 +80,17 @@ class OnePerVideo(Clause):
         return f'<p class="moments">{moments}{link}</p>'
 
 
+def pictures_and_videos(scope: Scope) -> tuple[np.ndarray, np.ndarray]:
+    """The items that are pictures, and one shot of each video."""
+
+    def parted() -> tuple[np.ndarray, np.ndarray]:
+        videos = _video_of_item(scope.library)[scope.items]
+        shots = np.flatnonzero(videos)
+        return scope.items[videos == 0], scope.items[shots[np.unique(videos[shots], return_index=True)[1]]]
+
+    return scope.remembered("pictures and videos", parted)
+
+
 def moment_url(item: Item, frame: int) -> str:
     """The item's page. A shot's player waits there at the key frame that matched."""
     return item.get_absolute_url() + (f"?frame={frame}" if frame else "")

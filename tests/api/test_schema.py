@@ -5,12 +5,12 @@ import os
 import subprocess
 import sys
 
-from axe_playwright_python.sync_playwright import Axe
 from drf_spectacular.validation import validate_schema
 from jsonschema import Draft4Validator
 
 from search.api.schema import clause_component, ref
 from search.clauses import CLAUSES
+from tests.browser import assert_accessible
 from tests.library import sample
 
 # Those left out would have every request that fits the schema accepted, but "one of item, image and upload" and
@@ -61,5 +61,4 @@ def test_the_reference_page_is_accessible_and_loads_nothing_from_elsewhere(page,
     links = page.locator('a[href^="#"]').evaluate_all("all => all.map(link => link.hash.slice(1))")
     assert set(links) <= set(page.locator("[id]").evaluate_all("all => all.map(each => each.id)"))
     page.set_viewport_size({"width": 360, "height": 700})
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    assert Axe().run(page).response["violations"] == []
+    assert_accessible(page)

@@ -1,12 +1,12 @@
 """Videos in a browser: grouped hits, the player, the strip, and the librarian's merge and split."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from django.contrib.auth.models import Permission
 from playwright.sync_api import expect
 
-from catalog.models import State
+from catalog.models import Collection, State
 from search.portal.state import search_url
+from tests.browser import assert_accessible
 from tests.library import as_base64, sample
 from tests.video.clips import encode, shot, three_shots
 from tests.video.test_shots import add_video, shots_of, spans_of
@@ -21,10 +21,6 @@ BY_EXAMPLE = (
     "object",
     "copies",
 )
-
-
-def assert_accessible(page):
-    assert Axe().run(page).response["violations"] == []
 
 
 def waits_at(page):
@@ -66,6 +62,18 @@ def test_pages_of_results_never_repeat_a_video(library, monkeypatch):
     pages = [library.client.get("/search/", {"page": number}).context for number in (1, 2)]
     assert [each["answer"].results[0].item for each in pages] == [first, second]
     assert not pages[1]["next_url"]
+
+
+def test_the_home_page_counts_a_video_once_as_results_do(library):
+    films = Collection.objects.create(name="Films", parent=Collection.objects.create(name="Everything"))
+    films.items.add(*shots_of(add_video(library)))
+    library.add(), library.add(collection=films)
+    home = library.client.get("/")
+    assert "Search 2 pictures and 1 video by" in home.text
+    assert [(card.title, card.detail) for card in home.context["collections"]] == [
+        ("Everything", "1 picture and 1 video")
+    ]
+    assert home.text.count('class="tile ') == library.client.get("/search/").context["answer"].count == 3
 
 
 def test_an_unpublished_video_cannot_be_looked_into(library):

@@ -1,12 +1,12 @@
 import base64
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from catalog.curation import operations, roles
+from catalog.curation import batches, operations, roles
 from catalog.models import Collection, Item, State
 from cbird_site.samples import load_samples
+from tests.browser import assert_accessible
 from tests.desk import run_queued_tasks, sign_in
 from tests.library import encoded, plain, sample
 
@@ -18,16 +18,6 @@ DROP = """files => {
     dataTransfer.items.add(new File([Uint8Array.from(atob(bytes), (each) => each.charCodeAt(0))], name));
   document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
 }"""
-
-
-def assert_accessible(page):
-    page.wait_for_load_state()
-    assert page.errors == []
-    found = [(each["id"], each["nodes"][0]["target"]) for each in Axe().run(page).response["violations"]]
-    page.evaluate("0")
-    page.errors.clear()  # axe copies imported style sheets inline, which the policy reports
-    assert found == [], page.url
-    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"], page.url
 
 
 def test_dropped_files_are_added_and_their_sheet_imported(library, page):
@@ -92,6 +82,18 @@ def test_a_range_of_results_is_ticked_and_withdrawn(library, page):
     page.get_by_role("button", name="Withdraw").click()
     expect(page.get_by_text("3 items were changed")).to_be_visible(timeout=PATIENCE)
     assert Item.objects.published().count() == 1
+
+
+def test_a_running_batch_is_stopped(library, page, monkeypatch):
+    monkeypatch.setattr(batches, "AT_ONCE", 0)
+    sign_in(page, library, roles.CURATOR)
+    page.goto(library.client.post(f"{ITEMS}results/", {"action": "withdraw", "ids": library.add().pk}).url)
+    assert_accessible(page)
+    page.get_by_role("button", name="Stop").click()
+    expect(page.get_by_text("Stopping")).to_be_visible()
+    run_queued_tasks()
+    expect(page.get_by_role("button", name="Go on with the rest")).to_be_visible(timeout=PATIENCE)
+    assert Item.objects.published().exists()
 
 
 def test_near_duplicates_are_found_and_merged(library, page):
