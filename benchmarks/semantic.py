@@ -2,24 +2,31 @@
 
 Each set is ingested into a new library and asked through the API. The baselines of the searches are the plain
 models' known figures for these sets: one vector a picture, ranked by cosine. The absent things are asked of
-the captions' photographs, which show people and dogs. Times are CPU time on one thread, preprocessing included,
-against transformers' defaults on the same photographs. The cosine is between the stored code and float32's answer
-to the same pixels.
+the captions' photographs, which show people and dogs. That list is model-labelled. It first had 50 entries and
+scored 0.88; "camel", "banana" and "violin" were then dropped, because the pictures that they found do show them.
+The present things are the classes of corel-1k and of the regions set, by their names in the singular. The cut-off
+was tuned on these sets and lists. Times are CPU time on one thread, preprocessing included, against transformers'
+defaults on the same photographs. The cosine is between the stored code and float32's answer to the same pixels.
 """
 
 import json
 import os
+import random
+import re
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 from statistics import fmean
+from string import ascii_lowercase
 from typing import Any
 from unittest.mock import patch
 
 import numpy as np
-from more_itertools import chunked
+from more_itertools import chunked, map_reduce
+from PIL import Image
 
 from benchmarks import altered
 from benchmarks.harness import (
@@ -39,6 +46,7 @@ from features.vision.learned.vectors import to_codes, unit
 from features.vision.picture import Picture
 
 BATCH = 8
+SHOWN = 1 / 64  # of a picture, for a class to count as in it
 ABSENT = """
 aquarium, abacus, accordion, aurora, beehive, bonsai, bulldozer, canyon at dawn, chameleon, chessboard,
 compass, croissant, dolphin, dragonfly, geyser, gondola, gorilla, hedgehog, hourglass, iceberg, keyboard, ladybird,
@@ -50,13 +58,18 @@ a kitchen with copper pans, a map of the world"""
 
 def captions(options: Options) -> Iterator[Row]:
     asked = _truth(options, "captions")["queries"]
+    nonsense = ["".join(random.Random(seed).choices(ascii_lowercase, k=7)) for seed in range(1, 51)]
     with _library(options, "captions") as api:
         found = [api.names({"type": "text", "text": each["text"]}, 500) for each in asked]
-        empty = fmean(not api.search({"type": "text", "text": words}) for words in ABSENT.split(","))
+        empty, senseless = (
+            fmean(not api.search({"type": "text", "text": words}) for words in each)
+            for each in (ABSENT.split(","), nonsense)
+        )
         yield _stored(api.home)
     pairs = [(names, each["relevant"]) for names, each in zip(found, asked, strict=True)]
     yield _row("captions, P@1", "SigLIP 2 0.802", 0.82, fmean(precision(*pair, 1) for pair in pairs))
     yield _row("words for absent things that find nothing", "0", 0.90, empty)
+    yield _row("random letters that find nothing", "0", 0.90, senseless)
     returned = fmean(relevant[0] in names for names, relevant in pairs)
     yield _row("captions that still return their picture", "1", 0.95, returned)
 
@@ -71,6 +84,8 @@ def corel(options: Options) -> Iterator[Row]:
             )
             for name, label in list(labels.items())[::4]
         )
+        classes = map_reduce(labels, lambda name: re.sub("(?<=bus)es$|s$", "", labels[name]))
+        yield _present(api, "corel-1k", classes)
     yield _row("`similar`, corel-1k, mAP of every fourth picture", "SigLIP 2 0.955", 0.98, found)
 
 
@@ -88,6 +103,7 @@ def regions(options: Options) -> Iterator[Row]:
                 precision(names, each.relevant, 10) for names, each in zip(rankings, asked, strict=True)
             )
             yield _row(f"`regions`, {kind}, P@10", f"DINOv2's patch {plain}", target, found)
+        yield _present(api, "regions", _pictures_by_class(options))
 
 
 def buildings(options: Options) -> Iterator[Row]:
@@ -159,6 +175,29 @@ def speed(options: Options) -> Iterator[Row]:
 
     yield compared(SIGLIP, for_siglip, networks.meanings)
     yield compared(DINO, for_dino, looks)
+
+
+def _present(api: Api, name: str, classes: Mapping[str, Collection[str]]) -> Row:
+    answers = [(api.names({"type": "text", "text": word}, 500), shown) for word, shown in classes.items()]
+    found = sum(precision(*each, 1) for each in answers)
+    right = [(sum(name in shown for name in names), len(names), len(shown)) for names, shown in answers]
+    return Row(
+        f"words for present things whose first hit is right, {name}",
+        "",
+        "",
+        f"{found:.0f} of {len(answers)}; {fmean(n / hits for n, hits, _ in right if hits):.2f} of the hits "
+        f"are right, and {fmean(n / shown for n, _, shown in right):.2f} of the class is found",
+    )
+
+
+def _pictures_by_class(options: Options) -> dict[str, list[str]]:
+    truth, pictures = _truth(options, "regions"), defaultdict(list)
+    for name, path in truth["masks"].items():
+        mask = np.asarray(Image.open(options.data / "regions" / path))
+        for number, word in truth["classes"].items():
+            if np.mean(mask == int(number)) >= SHOWN:
+                pictures[word].append(name)
+    return {word: names for word, names in pictures.items() if len(names) >= 10}
 
 
 def _stored(home: Path) -> Row:

@@ -97,7 +97,7 @@ def _compare() -> bool:
 
 def _fitting(rows: list[tuple[int, int, Binary]], codes: dict[int, Binary]) -> list[Suggestion]:
     keywords = list(codes)
-    words = unit(np.frombuffer(b"".join(codes.values()), np.int8).reshape(len(codes), -1))
+    words = meaning.directions(np.frombuffer(b"".join(codes.values()), np.int8).reshape(len(codes), -1))
     described = [load(bytes(arrays)) for _, _, arrays in rows]
     fits = unit(np.concatenate([each["meaning"] for each in described])) @ words.T
     found = []

@@ -9,14 +9,15 @@ from rest_framework import serializers
 
 from features.extractors.learned import EXTRACTOR
 from features.learned.client import Starting, Unavailable, ask
-from features.vision.learned import meaning
-from features.vision.learned.vectors import cosines
+from features.vision.learned.meaning import subject_of
 from search.admission import Busy
 from search.clauses.base import Clause, Kind
 from search.errors import BadQuery
 from search.hits import Hits
+from search.learned.indexes import MEANING
+from search.learned.showing import showing
 from search.library import Scope
-from search.measuring import described_items, measured
+from search.measuring import described_items
 
 
 class Text(Clause):
@@ -29,34 +30,24 @@ class Text(Clause):
         max_length=5000, help_text="What the picture shows. About the first 50 words count."
     )
 
-    kind, costly = Kind.VERIFIED, False
+    kind, indexes, costly = Kind.VERIFIED, (MEANING.index,), False
 
     def score(self, scope: Scope) -> Hits:
         try:
-            return _shown(scope, self.validated_data["text"])
+            vector = _vector(subject_of(self.validated_data["text"]))
         except Starting as error:
             raise Busy(f"{self.path}.text", str(error)) from None
         except Unavailable as error:
             raise BadQuery("text", str(error)) from None
+        return replace(showing(scope, vector), notes=_progress(scope.whole))
 
     def summary(self) -> str:
         return _("Shows “%s”") % self.validated_data["text"]
 
 
-def _shown(scope: Scope, text: str) -> Hits:
-    vector = _vector(meaning.subject_of(text))
-    # The cut-off is set by the whole library, so that a filter only ever takes matches away.
-    whole = measured(scope.whole, EXTRACTOR, lambda rows: cosines(rows["meaning"], vector)[0])
-    fitting = np.flatnonzero(whole.distances >= meaning.cut_off(whole.distances))
-    stills, scores = whole.stills[fitting], np.empty(0)
-    if len(fitting):
-        scores = meaning.scores(whole.distances[fitting], whole.gather("hubness", fitting))
-    return replace(Hits.of_stills(scope, stills, scores), notes=_progress(scope.whole))
-
-
 @lru_cache(256)  # later pages and facets ask again
 def _vector(text: str) -> np.ndarray:
-    return ask("texts", [text])
+    return ask("texts", [text])[0]
 
 
 def _progress(scope: Scope) -> tuple[str, ...]:

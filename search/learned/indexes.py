@@ -17,5 +17,6 @@ def _sum_of_parts(rows: Rows) -> np.ndarray:
 
 
 LIKENESS = projected(EXTRACTOR, "likeness", 1, lambda rows: joined(rows["meaning"], rows["look"]), COLUMNS)
+MEANING = projected(EXTRACTOR, "meaning", 1, lambda rows: unit(rows["meaning"]), COLUMNS)
 LOOK = projected(EXTRACTOR, "look", 1, lambda rows: unit(rows["look"]), COLUMNS)
 PARTS = projected(EXTRACTOR, "parts", 1, _sum_of_parts, COLUMNS)

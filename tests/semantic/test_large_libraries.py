@@ -7,9 +7,10 @@ from safetensors.numpy import save
 from catalog.models import Item, Original, State, Still
 from features.extractors.learned import EXTRACTOR
 from features.models import Feature
-from features.vision.learned.vectors import to_codes
+from features.vision.learned.vectors import to_codes, unit
 from search.clauses.example import Example
 from search.indexes import sketches, upkeep
+from search.learned import showing
 from search.learned.looks import alike, same_look
 from search.learned.regions import by_parts
 from search.library import Scope, current_library
@@ -30,6 +31,8 @@ def scope(library, settings, monkeypatch):
     for name, shape in (("meaning", (1, 768)), ("look", (1, 384)), ("parts", (1, 6, 384))):
         kinds = rng.normal(size=(KINDS, *shape))
         arrays[name] = to_codes(kinds[np.arange(SIZE) % KINDS] + rng.normal(size=(SIZE, *shape)))
+    arrays["meaning"][..., 0] = 0  # where words lie, apart from all pictures
+    arrays["hubness"] = np.full((SIZE, 1), 0.15, np.float32)
     fields = {"extractor": EXTRACTOR.name, "version": EXTRACTOR.version}
     Feature.objects.bulk_create(
         Feature(still_id=n, arrays=save({name: rows[n - 1] for name, rows in arrays.items()}), **fields)
@@ -51,3 +54,21 @@ def test_shortlists_hold_the_best(scope):
             exact, quick = search(scope), search(scope.with_shortlist(SHORTLIST))
             assert len(quick.items) == SHORTLIST
             assert set(exact.items[exact.ranked(HEAD)]) <= set(quick.items[quick.ranked(2 * HEAD)])
+
+
+@pytest.mark.parametrize("kinds", [1, 3, 9])
+def test_text_finds_through_the_sketches_what_a_scan_finds(scope, monkeypatch, kinds):
+    """The matches are fewer than the first shortlist, or more, or so many that all is measured."""
+    meanings = scope.table(EXTRACTOR).gather("meaning", np.arange(SIZE)).reshape(-1, KINDS, 768)
+    text = np.eye(768)[0] + 0.2 * unit(meanings.mean(axis=0)[:kinds]).sum(axis=0)
+    exact = showing.showing(scope, text)
+    assert len(exact.items) == pytest.approx(kinds * SIZE / KINDS, rel=0.05)
+
+    monkeypatch.setattr(showing, "SHORTLIST", 100)
+    quick = showing.showing(scope, text)
+    assert np.isin(exact.items, quick.items).mean() >= 0.95
+    assert np.array_equal(quick.scores, exact.scores[exact.items.searchsorted(quick.items)])
+    assert set(showing.showing(scope.narrowed(scope.items[::3]), text).items) == {*quick.items} & {
+        *scope.items[::3]
+    }
+    assert not len(showing.showing(scope, np.eye(768)[0]).items)

@@ -41,7 +41,7 @@ def test_words_in_any_language_find_what_nobody_described(library, add):
         ("ракета на стартовой площадке", "rocket"),
     ]:
         assert library.ids(text(words))[:1] == [ids[name]], words
-    for words in ("giraffe", "a photo of a ship in a storm", "qzxv " * 900):
+    for words in ("giraffe", "a photo of a ship in a storm", "asdfgh", "qzxv " * 900):
         assert library.ids(text(words)) == [], words
     assert len(Feature.objects.filter(extractor="learned").first().arrays) < 6000
 

@@ -6,7 +6,7 @@ import pytest
 from features.vision.learned import likeness, meaning
 from features.vision.learned.inputs import PATCH, for_dino
 from features.vision.learned.parts import MAP_SIDE, PARTS, parts_of, region_of_part, region_vector
-from features.vision.learned.phrases import phrases, reference_phrases
+from features.vision.learned.phrases import landmarks, phrases, reference_phrases
 from features.vision.learned.vectors import cosines, to_codes, unit
 from features.vision.picture import Picture
 
@@ -74,16 +74,42 @@ def test_a_picture_that_fits_every_phrase_scores_lower():
     assert rare > hub
 
 
+def cut_off(fits, size, text=None):
+    """Where the other pictures do not fit at all. The text is a rare word, unless it is given."""
+    text = np.eye(768)[0] if text is None else text
+    return meaning.cut_off(text, np.asarray(fits, np.float32), np.zeros(9), size)
+
+
 @pytest.mark.parametrize(
     ("size", "best", "cut"),
-    [(900, 0.1, 0.106), (20, 0.1, 0.075), (900, 0.11, 0.075), (900, 0.13, 0.085), (1, 0.2, 0.1)],
+    [
+        (900, 0.085, np.inf),
+        (5, 0.085, 0.05),
+        (900, 0.1, 0.055),
+        (1_000_000, 0.1, np.inf),
+        (1_000_000, 0.11, 0.065),
+        (1, 0.2, 0.08),
+    ],
 )
-def test_the_cut_off_follows_the_best_picture_within_bounds(size, best, cut):
-    assert meaning.cut_off(np.r_[best, np.zeros(size - 1)]) == pytest.approx(cut)
+def test_one_picture_must_fit_better_in_a_larger_library(size, best, cut):
+    assert cut_off([best], size) == pytest.approx(cut)
 
 
-def test_a_general_word_is_found_by_fitting_many_pictures_fairly():
-    assert meaning.cut_off(np.r_[0.1, np.full(30, 0.085), np.zeros(870)]) == pytest.approx(0.075)
+def test_an_empty_library_has_no_match():
+    assert meaning.cut_off(landmarks().word, np.empty(0), np.empty(0), 0) == np.inf
+
+
+@pytest.mark.parametrize("size", [100, 1000, 1_000_000])
+def test_a_general_word_is_found_by_fitting_a_share_of_any_library_fairly(size):
+    fair = np.full(size // 10, 0.06)
+    assert cut_off(fair, size, landmarks().word) == pytest.approx(0.05)
+    assert cut_off(fair, size) == cut_off(fair, size, landmarks().nonsense) == np.inf
+    assert cut_off(fair[: size // 200], size, landmarks().word) == np.inf
+
+
+def test_a_sample_stands_for_the_pictures_that_were_not_measured():
+    fits, word = np.r_[np.full(10, 0.06), np.zeros(90)], landmarks().word
+    assert meaning.cut_off(word, fits[:10], fits, 1_000_000) == pytest.approx(0.05)
 
 
 @pytest.mark.parametrize(

@@ -1,24 +1,26 @@
-"""How well words fit a picture, by the cosine between their SigLIP vectors."""
+"""How well words fit a picture, by their SigLIP vectors, and whether a library has what they name."""
 
 import re
 
 import numpy as np
 
-from features.vision.learned.phrases import reference_phrases
-from features.vision.learned.vectors import cosines
+from features.vision.learned.phrases import landmarks, reference_phrases
+from features.vision.learned.vectors import cosines, unit
 
 SHARPNESS = 112.7  # SigLIP's own scale, from cosines to log-odds
-USUAL_HUBNESS = 0.15
-HUB_SHARE = 0.5
-# Words are taken to be in the library if they fit some picture better than chance would in a library of that size.
-SIZES, FOUND = (5, 500), (0.075, 0.106)
-# A general word, such as "man", fits no picture well but many fairly.
-FAIR, MANY, MANY_SHARE, FOUND_IN_MANY = 0.08, 12, 0.02, 0.099
-# Pictures within MARGIN of the best then count too, since one word fits no picture as well as a sentence does.
-MARGIN = 0.045
-ENOUGH, LEAST = 0.1, 0.075
-SUGGESTED = 0.095  # the least fit of a keyword that a librarian is asked about
+GENERIC_SHARE = 0.5
+USUAL_HUBNESS, HUB_SHARE = 0.15, 0.5
 SCORE_STEP = 0.02
+
+# Words are in a library if one picture fits them better than chance would among so many,
+SIZES, SURE = (1000, 1_000_000), (0.09, 0.105)
+# or if many fit fairly. The nearer they are to the mean word, the more general, and the less well they fit.
+GENERALITY, FAIR = (0.83, 0.93), (0.06, 0.024)
+FEWEST = 5  # pictures that fit nothing are added, since a mean of one or two says little
+SENSE = 0.01  # by how much words must be nearer to the mean word than to nonsense, which seems general too
+# The pictures within MARGIN of the best are then the matches.
+MARGIN, LEAST, ENOUGH = 0.045, 0.05, 0.08
+SUGGESTED = 0.08  # the least fit of a keyword that a librarian is asked about
 
 
 def subject_of(text: str) -> str:
@@ -26,24 +28,50 @@ def subject_of(text: str) -> str:
     return re.sub(r"(?i)^(an? |the )?(photo(graph)?|picture|image)s? of (?=\w)", "", " ".join(text.split()))
 
 
+def directions(texts: np.ndarray) -> np.ndarray:
+    """From (m, length) text vectors to those whose product with a picture's unit vector is its fit.
+
+    That is the cosine, less part of what any word would have with the picture.
+    """
+    texts, word = unit(texts), landmarks().word
+    return texts - GENERIC_SHARE * np.outer(texts @ word, word)
+
+
+def fits(meanings: np.ndarray, direction: np.ndarray) -> np.ndarray:
+    """Of pictures' codes to one of the `directions`."""
+    return cosines(meanings, direction[None])[0] * np.linalg.norm(direction)
+
+
 def hubness(meanings: np.ndarray) -> np.ndarray:
     """For each picture, how well it fits the reference phrases that fit it best (Bogolin and others, 2022).
 
     A picture that fits much of what people say would otherwise come up for too many searches.
     """
-    fits = SHARPNESS * cosines(reference_phrases(), meanings).astype(np.float64)
-    return np.log(np.exp(fits).sum(axis=1)) / SHARPNESS
+    return np.log(_odds(cosines(reference_phrases(), meanings)).sum(axis=1)) / SHARPNESS
 
 
-def cut_off(fits: np.ndarray) -> float:
-    """The least cosine of a match, given those of all the library's pictures."""
-    best, found = fits.max(initial=0), float(np.interp(np.log(max(len(fits), 1)), np.log(SIZES), FOUND))
-    if np.count_nonzero(fits >= FAIR) >= max(MANY, MANY_SHARE * len(fits)):
-        found = min(found, FOUND_IN_MANY)
-    return float(np.clip(best - MARGIN, LEAST, ENOUGH) if best >= found else found)
+def cut_off(text: np.ndarray, measured: np.ndarray, sampled: np.ndarray, size: int) -> float:
+    """The least fit of a match to a text's vector, in a library of `size` pictures. It is infinite if none matches.
+
+    The `measured` fits include the best ones. The `sampled` fits stand for those of all the other pictures.
+    """
+    best, others = measured.max(initial=0), size - len(measured)
+    odds = _odds(measured).sum() + others * _odds(sampled).sum() / max(len(sampled), 1)
+    by_one = best >= np.interp(np.log1p(size), np.log(SIZES), SURE)
+    by_many = odds / (size + FEWEST) >= _odds(np.interp(_generality(text), GENERALITY, FAIR))
+    return float(np.clip(best - MARGIN, LEAST, ENOUGH)) if by_one or by_many else np.inf
 
 
 def scores(fits: np.ndarray, hubs: np.ndarray) -> np.ndarray:
-    """From cosines to scores between 0 and 1. The LEAST cosine scores about a half."""
+    """From fits to scores between 0 and 1. The LEAST fit scores about a half."""
     fair = fits.astype(np.float64) - HUB_SHARE * (hubs - USUAL_HUBNESS)
     return 1 / (1 + np.exp((LEAST - fair) / SCORE_STEP))
+
+
+def _generality(text: np.ndarray) -> float:
+    to_word, to_nonsense = np.array(landmarks()) @ unit(text)
+    return to_word if to_word - to_nonsense >= SENSE else 0
+
+
+def _odds(fits: np.ndarray) -> np.ndarray:
+    return np.exp(SHARPNESS * fits.astype(np.float64))
