@@ -8,11 +8,11 @@ import numpy as np
 from benchmarks.harness import Row, side_by_side
 from features.vision.regions.distance import GROUPS, Weights, distances, group
 from search.indexes.region_pages import Pages
-from search.indexes.region_trees import KEPT, SHORTLIST, RegionTree, tree_name
+from search.indexes.region_trees import KEPT, RegionTree, tree_name
 
 RELATIVES = 30
 REGIONS_A_PICTURE = 10
-PAGE_OF_RESULTS = 20
+PAGE_OF_RESULTS, SHORTLIST = 20, 1000
 SIZES = (10_000, 100_000, 1_000_000)
 
 

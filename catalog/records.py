@@ -40,6 +40,12 @@ def clean_name(text: str) -> str:
     return " ".join(clean_text(text).split())
 
 
+def web_link(text: str) -> str:
+    """The text if it is an http or https address, and else nothing: a javascript: URL must not become a link."""
+    # Django's URLValidator would refuse the hosts of an intranet, which a crawl may have recorded.
+    return text if re.match("https?://.", text, re.IGNORECASE) else ""
+
+
 def clean_field(name: str, text: str) -> str:
     """A field's text as it is stored."""
     text = clean_text(text)

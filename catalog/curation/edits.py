@@ -13,7 +13,7 @@ from catalog.models import Item, State
 from catalog.models.items import COLLECTION_NAME_LENGTH
 from catalog.models.keywords import keyword_key
 from catalog.models.thesaurus import TERM_LENGTH
-from catalog.records import FIELD_LENGTH, FIELDS, clean_field, clean_name
+from catalog.records import FIELD_LENGTH, FIELDS, clean_field, clean_name, web_link
 
 TEXT_FIELDS = (*FIELDS, "state")
 # An identifier is indexed, and PostgreSQL indexes no more than 2,700 bytes.
@@ -139,7 +139,7 @@ def checked_field(name: str, text: str) -> str:
             if text.casefold() in (state.value, str(state.label).casefold()):
                 return state.value
         raise ValidationError({name: _("“%s” is not review, published or withdrawn.") % text})
-    if text and name.endswith("_url") and not _is_web_address(text):
+    if text and name.endswith("_url") and not web_link(text):
         raise ValidationError(
             {name: _("“%s” is not an address that starts with http:// or https://.") % text}
         )
@@ -158,9 +158,3 @@ def _check_length(name: str, text: str, limit: int) -> None:
     if len(text) > limit:
         message = _("“%(start)s…” is longer than %(limit)d characters.")
         raise ValidationError({name: message % {"start": text[:30], "limit": limit}})
-
-
-def _is_web_address(text: str) -> bool:
-    # Django's URLValidator would refuse the hosts of an intranet, which a crawl may have recorded.
-    scheme, separator, rest = text.partition("://")
-    return scheme.lower() in ("http", "https") and bool(separator and rest)

@@ -28,9 +28,7 @@ class Report:
     notes: list[str]
 
     def __str__(self) -> str:
-        return (
-            f"{self.changed:,} items changed, {self.unchanged:,} unchanged, {self.left_out:,} rows left out."
-        )
+        return f"{self.changed:,} changed, {self.unchanged:,} unchanged, {self.left_out:,} left out."
 
 
 def read_through(path: Path, encoding: str) -> None:

@@ -11,7 +11,6 @@ from features.vision.regions.query import Query, answer, best_first
 from search.calibration import calibrate
 from search.hits import Hits
 from search.indexes import region_trees
-from search.indexes.region_trees import SHORTLIST
 from search.indexes.segment import Segment
 from search.library import Scope
 from search.measuring import allowed_positions, described_items, sample_positions
@@ -36,9 +35,9 @@ def search_regions(scope: Scope, query: Query) -> Hits:
         return Hits(np.empty(0, np.int64), np.empty(0))
     starts = np.cumsum([0, *map(len, table.segments)])
     allowed = np.split(allowed_positions(scope, EXTRACTOR), starts[1:-1])
+    best = scope.shortlist and scope.shortlist // 2  # a tree's are exact, so fewer will do
     found = [
-        _search(segment, wanted, query, complete=scope.shortlist is None)
-        for segment, wanted in zip(table.segments, allowed, strict=True)
+        _search(segment, wanted, query, best) for segment, wanted in zip(table.segments, allowed, strict=True)
     ]
     stills = np.concatenate([each.stills for each in found])
     distances = np.concatenate([each.distances for each in found])
@@ -64,19 +63,20 @@ def search_regions(scope: Scope, query: Query) -> Hits:
     return hits if horizon == np.inf else hits.out_of(described_items(scope, EXTRACTOR))
 
 
-def _search(segment: Segment, allowed: np.ndarray, query: Query, complete: bool) -> _Found:
+def _search(segment: Segment, allowed: np.ndarray, query: Query, best: int | None) -> _Found:
+    """At least the `best` so many pictures, or all."""
     pictures, horizon = np.flatnonzero(allowed), np.inf
     regions = len(segment.arrays["vectors"]) * allowed.mean()
-    if not complete and regions >= region_trees.TREE_REGIONS:
+    if best and regions >= region_trees.TREE_REGIONS:
         parts = zip(query.vectors[:SEARCHED_PARTS], query.factors, strict=False)
         nearest = [
-            region_trees.tree_of(segment, factors).nearest(vector, factors, SHORTLIST, allowed)
+            region_trees.tree_of(segment, factors).nearest(vector, factors, best, allowed)
             for vector, factors in parts
         ]
         pictures = np.unique(np.concatenate([each.pictures for each in nearest]))
     distances = _distances(segment, query, pictures)
     if len(pictures) < allowed.sum():
-        horizon = np.sort(distances)[:SHORTLIST].max(initial=0)
+        horizon = np.sort(distances)[:best].max(initial=0)
     return _Found(segment.stills[pictures], distances, horizon)
 
 

@@ -24,7 +24,6 @@ KEPT = {
 OWN_TREE_SHARE = 0.85  # of the weight, from which one group's tree bounds the distance best
 FIRST_BATCH = 3  # regions measured at first, for each picture wanted
 TREE_REGIONS = 50_000  # among fewer, a scan is faster
-SHORTLIST = 1000  # pictures that a tree gives for each part of a query
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 from catalog.curation.edits import field_label
 from catalog.models import Item, State, Tombstone
 from catalog.models.keywords import keywords_of
-from catalog.records import DUBLIN_CORE
+from catalog.records import DUBLIN_CORE, web_link
 from catalog.views import origin_of
 from search.engine import parse_query, search
 from search.errors import BadQuery
@@ -47,8 +47,8 @@ def item_page(request: HttpRequest, item_id: int) -> HttpResponse:
         ],
         "keywords": [(word, SearchState('"{}"'.format(word.replace('"', " "))).url()) for word in keywords],
         "collections": item.collections.all(),
-        "source_url": _web_link(item.source_url),
-        "page_url": _web_link(item.page_url),
+        "source_url": web_link(item.source_url),
+        "page_url": web_link(item.page_url),
         "palette": palette,
         "palette_url": palette_url(palette),
         "similar": item_tiles(_similar(item)) if is_public and palette else "",
@@ -65,11 +65,6 @@ def _similar(item: Item) -> list[Item]:
     return [result.item for result in answer.results if result.item.pk != item.pk][:SIMILAR]
 
 
-def _web_link(url: str) -> str:
-    """Records come from crawls and spreadsheets, and a javascript: URL must not become a link."""
-    return url if url.lower().startswith(("http://", "https://")) else ""
-
-
 def _structured_data(item: Item, keywords: list[str], origin: str) -> SafeString:
     data: dict[str, Any] = {
         "@context": "https://schema.org",
@@ -82,7 +77,7 @@ def _structured_data(item: Item, keywords: list[str], origin: str) -> SafeString
         "creator": item.creator and {"@type": "Person", "name": item.creator},
         "temporalCoverage": item.date,
         "keywords": keywords,
-        "license" if _web_link(item.rights) else "copyrightNotice": item.rights,
+        "license" if item.rights_url else "copyrightNotice": item.rights,
         "provider": {"@type": "Organization", "name": settings.CBIRD_NAME},
     }
     text = json.dumps({name: value for name, value in data.items() if value})

@@ -5,7 +5,8 @@ import pytest
 from PIL import Image
 
 from catalog.models import State
-from search.indexes import region_search, region_trees
+from search import engine
+from search.indexes import region_trees
 from tests.library import as_base64, encoded, plain, sample
 from tests.regions.drawings import BLUE, GREEN, GREY, RED, YELLOW, figure, painted, pattern, sketch
 
@@ -215,7 +216,7 @@ def test_the_trees_give_the_first_results_of_the_scan(library, monkeypatch):
     ]
     ids = [library.add(crop.copy()).pk for crop in crops]
     library.index()
-    monkeypatch.setattr(region_search, "SHORTLIST", 5)
+    monkeypatch.setattr(engine, "SHORTLIST", 10)
     asked_trees, tree_of = [], region_trees.tree_of
     monkeypatch.setattr(region_trees, "tree_of", lambda *given: asked_trees.append(1) or tree_of(*given))
     for item in ids[::3]:

@@ -15,7 +15,6 @@ CHORD = 3  # outline points on either side of a tangent, which hide the pixel st
 class Shape:
     """`projections` is (2, 6), over the major and the minor axis; it and `orientations` (24) hold shares."""
 
-    area: float
     circularity: float
     axis_ratio: float
     projections: np.ndarray
@@ -36,7 +35,6 @@ def describe_shape(region: np.ndarray) -> Shape:
     chords = _outline_chords(region)
     perimeter = np.abs(chords).sum() / (2 * CHORD) + np.pi  # the outline runs through pixel centres
     return Shape(
-        area=len(rows) / region.size,
         circularity=min(4 * np.pi * len(rows) / perimeter**2, 1.0),
         axis_ratio=spreads[1] / spreads[0],
         projections=np.array([_projection(along) for along in axes.T @ offsets / spreads[:, None]]),

@@ -38,7 +38,11 @@ async function openViewer() {
 }
 
 async function zoom(factor, click) {
-  const viewer = await (opening ??= openViewer());
+  opening ??= openViewer().catch((error) => {
+    opening = stage.querySelector(".viewer")?.remove(); // the next click tries again
+    throw error;
+  });
+  const viewer = await opening;
   const around = click && viewer.viewport.windowToViewportCoordinates(new OpenSeadragon.Point(click.pageX, click.pageY));
   viewer.viewport.zoomBy(factor, around).applyConstraints();
 }

@@ -59,7 +59,7 @@ def test_nothing_public_carries_the_position(library, client):
     item = library.add(encoded(plain("red"), "JPEG", exif=tags), "here.jpg")
     for url in (item.thumbnail_url, item.preview_url, f"/iiif/3/{item.pk}/full/max/0/default.jpg"):
         assert not Image.open(io.BytesIO(client.get(url).getvalue())).getexif()
-    assert client.get(f"/items/{item.pk}/original").status_code in (302, 403, 404)
+    assert client.get(f"/items/{item.pk}/original").status_code == 404
 
 
 @pytest.mark.parametrize(
