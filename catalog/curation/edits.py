@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from catalog.errors import Conflict
 from catalog.models import Item, State
-from catalog.models.items import COLLECTION_NAME_LENGTH
+from catalog.models.collections import COLLECTION_NAME_LENGTH
 from catalog.models.keywords import keyword_key
 from catalog.models.thesaurus import TERM_LENGTH
 from catalog.records import FIELD_LENGTH, FIELDS, clean_field, clean_name, web_link

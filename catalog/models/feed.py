@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from catalog.models.items import Collection
+from catalog.models.collections import Collection
 
 
 class FeedEntry(models.Model):

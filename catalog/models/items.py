@@ -1,20 +1,17 @@
 """What the library holds."""
 
 import re
-from collections import defaultdict
 from typing import Any
 
-from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from catalog.dates import sortable_period
 from catalog.models.changes import editing
+from catalog.models.collections import Collection
 from catalog.models.files import Original
-from catalog.records import clean_name
 from catalog.rights import label as rights_label
 
-COLLECTION_NAME_LENGTH = 200
 # Cut short, since PostgreSQL cannot index long texts; spelled out, since SQLite matches no index to parameters.
 TITLE_ORDER = models.Func("title", template="LOWER(SUBSTR(%(expressions)s, 1, 100))")
 
@@ -23,64 +20,6 @@ class State(models.TextChoices):
     REVIEW = "review", _("Waiting for review")
     PUBLISHED = "published", _("Published")
     WITHDRAWN = "withdrawn", _("Withdrawn")
-
-
-class CollectionQuerySet(models.QuerySet["Collection"]):
-    def named(self, name: str) -> "Collection | None":
-        """The collection with this name, in any letter case, or else with this id."""
-        found = self.filter(name=name).first() or self.filter(name__iexact=name).first()
-        return found or (self.filter(pk=int(name)).first() if name.isdecimal() else None)
-
-    def tree(self) -> list[tuple["Collection", int]]:
-        """The collections, each after its parent and with its depth."""
-        children: dict[int | None, list[Any]] = defaultdict(list)
-        for collection in self:
-            children[collection.parent_id].append(collection)
-        found: list[tuple[Collection, int]] = []
-        waiting = [(child, 0) for child in reversed(children[None])]
-        while waiting:
-            collection, depth = waiting.pop()
-            found.append((collection, depth))
-            waiting += [(child, depth + 1) for child in reversed(children[collection.pk])]
-        return found
-
-
-class Collection(models.Model):
-    """A named set of items. It also holds, for searching and browsing, those of the collections inside it."""
-
-    name = models.CharField(max_length=COLLECTION_NAME_LENGTH, unique=True)
-    parent = models.ForeignKey(
-        "self", models.SET_NULL, null=True, blank=True, related_name="children", verbose_name=_("part of")
-    )
-    description = models.TextField(blank=True)
-
-    objects = CollectionQuerySet.as_manager()
-
-    class Meta:
-        ordering = ["name"]
-
-    def __str__(self) -> str:
-        return self.name
-
-    def save(self, *args: Any, **kwargs: Any) -> None:
-        self.name = clean_name(self.name)
-        super().save(*args, **kwargs)
-
-    def clean(self) -> None:
-        self.name = clean_name(self.name)
-        if Collection.objects.filter(name__iexact=self.name).exclude(pk=self.pk).exists():
-            raise ValidationError({"name": _("There is a collection with this name already.")})
-        if self.pk and self.parent_id in self.family():
-            raise ValidationError(
-                {"parent": _("A collection cannot be a part of itself or of its own parts.")}
-            )
-
-    def family(self) -> list[int]:
-        """Its id, and those of all the collections below it."""
-        found, level = {self.pk}, {self.pk}
-        while level := set(Collection.objects.filter(parent__in=level).values_list("pk", flat=True)) - found:
-            found |= level
-        return sorted(found)
 
 
 class ItemQuerySet(models.QuerySet["Item"]):
