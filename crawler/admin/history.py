@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 
+from catalog.admin.listing import RecordOfEventsAdmin
 from crawler.models import CrawlRun, Event, Sighting, first_item
 from crawler.reasons import Outcome
 
@@ -18,18 +19,8 @@ class PanelMedia:
     js = ["crawler/panel.js"]
 
 
-class RecordAdmin(admin.ModelAdmin):
-    show_full_result_count = False
+class RecordAdmin(RecordOfEventsAdmin):
     Media = PanelMedia
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
 
 class ItemRecordAdmin(RecordAdmin):
@@ -86,7 +77,7 @@ class EventAdmin(ItemRecordAdmin):
     list_select_related = ("run__source",)
     search_fields = ("url",)
 
-    @admin.display(description=_("URL"), ordering="url")
+    @admin.display(description=_("URL"))
     def address(self, event: Event) -> str:
         return outward_link(event.url)
 
@@ -100,10 +91,10 @@ class SightingAdmin(ItemRecordAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Sighting]:
         return super().get_queryset(request).filter(original__isnull=False)
 
-    @admin.display(description=_("page URL"), ordering="page_url")
+    @admin.display(description=_("page URL"))
     def page(self, sighting: Sighting) -> str:
         return outward_link(sighting.page_url)
 
-    @admin.display(description=_("file URL"), ordering="file_url")
+    @admin.display(description=_("file URL"))
     def address(self, sighting: Sighting) -> str:
         return outward_link(sighting.file_url)

@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db import models
-from django.db.models import Prefetch, QuerySet
+from django.db.models import OuterRef, Prefetch, QuerySet, Subquery
 from django.forms import Textarea
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -43,8 +43,10 @@ class CrawlSourceAdmin(admin.ModelAdmin):
     Media = PanelMedia
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[CrawlSource]:
-        recent = Prefetch("runs", CrawlRun.objects.all()[:RUNS_SHOWN], to_attr="recent_runs")
-        return super().get_queryset(request).prefetch_related(recent)
+        last = CrawlRun.objects.filter(source=OuterRef("pk")).values("pk")[:1]
+        ids = CrawlSource.objects.values(last=Subquery(last))
+        latest = Prefetch("runs", CrawlRun.objects.filter(pk__in=ids), to_attr="last_runs")
+        return super().get_queryset(request).prefetch_related(latest)
 
     def get_readonly_fields(self, request: Any, obj: CrawlSource | None = None) -> list[str]:
         fixed = [] if request.user.has_perm(PUBLISH) else ["trusted"]
@@ -59,7 +61,7 @@ class CrawlSourceAdmin(admin.ModelAdmin):
 
     @admin.display(description=_("last run"))
     def last_run(self, source: Any) -> str:
-        for run in source.recent_runs:
+        for run in source.last_runs:
             link = '<a href="{}">{}</a>: {}'
             return format_html(link, run.get_absolute_url(), run.get_state_display(), run.summary())
         return gettext("Never")
@@ -114,13 +116,15 @@ class CrawlSourceAdmin(admin.ModelAdmin):
     def _progress(self, request: HttpRequest, pk: int) -> HttpResponse:
         if not self.has_view_permission(request):
             raise PermissionDenied
-        context = self._panel_context(request, get_object_or_404(self.get_queryset(request), pk=pk))
+        context = self._panel_context(request, get_object_or_404(CrawlSource, pk=pk))
         return TemplateResponse(request, "admin/crawler/crawlsource/panel.html", context)
 
-    def _panel_context(self, request: HttpRequest, source: Any) -> dict[str, Any]:
+    def _panel_context(self, request: HttpRequest, source: CrawlSource) -> dict[str, Any]:
+        recent = list(source.runs.all()[:RUNS_SHOWN])
         return {
             "source": source,
-            "run": next(iter(source.recent_runs), None),
+            "run": next(iter(recent), None),
+            "recent_runs": recent,
             "outcomes": Outcome,
             "may_run": self.has_change_permission(request),
         }

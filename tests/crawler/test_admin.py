@@ -2,13 +2,13 @@
 
 import threading
 
-from axe_playwright_python.sync_playwright import Axe
 from django.db import connection
 from playwright.sync_api import expect
 
 from catalog.models import Item
 from crawler import tasks
 from crawler.models import CrawlRun, CrawlSource, RunState, Sighting
+from tests.browser import assert_accessible
 from tests.crawler.sites import answer, photo
 from tests.desk import librarian
 
@@ -37,7 +37,7 @@ def test_a_librarian_adds_a_source_and_watches_it_run(page, client, serve, setti
     worker.start()
     try:
         expect(panel).to_contain_text("2 of 3 found", timeout=120_000)
-        assert Axe().run(page, options={"preload": False}).response["violations"] == []
+        assert_accessible(page)
     finally:
         go_on.set()
         worker.join()
