@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pebble import ProcessExpired, ProcessPool
 
@@ -18,6 +18,8 @@ from catalog.outages import Outage, outage_behind
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+
+_context: Any = multiprocessing.get_context("fork")
 
 
 @dataclass
@@ -37,12 +39,7 @@ def run_apart(
     turns = (_Turn(job) for job in jobs)
     again: deque[_Turn[Job]] = deque()
     while True:
-        pool = ProcessPool(
-            workers,
-            initializer=end_with,
-            initargs=[os.getpid()],
-            context=multiprocessing.get_context("fork"),
-        )
+        pool = ProcessPool(workers, initializer=_end_with_owner, context=_context)
         running: dict[Future, _Turn[Job]] = {}
         is_sound = True
         try:
@@ -67,6 +64,16 @@ def run_apart(
             pool.join()
 
 
+def use_fork_server(module: str) -> None:
+    """For a process with busy threads, whose own forks could inherit a lock that nobody will release.
+
+    Its workers are then forked by a quiet process, which starts when it is first needed, and imports `module`.
+    """
+    global _context
+    _context = multiprocessing.get_context("forkserver")
+    _context.set_forkserver_preload([module])
+
+
 def end_with(parent: int, how: signal.Signals = signal.SIGKILL) -> None:
     """End this process once its parent has gone, so that it does not keep the parent's locks and sockets."""
 
@@ -74,6 +81,17 @@ def end_with(parent: int, how: signal.Signals = signal.SIGKILL) -> None:
         while os.getppid() == parent:
             time.sleep(0.25)
         os.kill(os.getpid(), how)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _end_with_owner() -> None:
+    """Like `end_with`, for the process that asked for this worker. With a fork server, that is not its parent."""
+    owner: Any = multiprocessing.parent_process()
+
+    def watch() -> None:
+        owner.join()
+        os.kill(os.getpid(), signal.SIGKILL)
 
     threading.Thread(target=watch, daemon=True).start()
 

@@ -60,7 +60,7 @@ def main() -> None:
         sys.exit(130)
 
 
-def set_up(command: str) -> None:
+def set_up(command: str = "") -> None:
     """Start Django for a command. Those that are in a hurry go without what django-q2 loads for its workers."""
     unneeded = ("prometheus_client", "psutil") if command in ("search", "crawl") else ()
     with lasting(), without(*unneeded):
