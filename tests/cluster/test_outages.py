@@ -27,6 +27,13 @@ def indexed(machine):
         return 0
 
 
+def run_a_task(machine, folder):
+    machine.run(
+        "shell", "-c", f"from django_q.tasks import async_task; async_task('os.mkdir', {str(folder)!r})"
+    )
+    eventually(folder.exists)
+
+
 def test_the_work_goes_on_when_redis_and_the_database_fail(machine, shared, postgres, redis, tmp_path):
     batches = [write_pictures(tmp_path / str(start), 20, start) for start in (0, 20, 40)]
     worker, desk = machine("worker"), machine("desk")
@@ -43,6 +50,7 @@ def test_the_work_goes_on_when_redis_and_the_database_fail(machine, shared, post
     with redis.down():
         assert entering.wait() == desk.enter(batches[1] / "20.png").wait() == 0
         eventually(lambda: indexed(worker) == 21)
+        run_a_task(desk, tmp_path / "asked for while Redis was down")
 
     ingest = desk.start("ingest", batches[1], stderr=subprocess.PIPE)
     has("catalog_item", 25)
@@ -59,10 +67,7 @@ def test_the_work_goes_on_when_redis_and_the_database_fail(machine, shared, post
         pass
     eventually(lambda: indexed(worker) == 60)
 
-    # It listens to Redis again.
-    task = f"from django_q.tasks import async_task; async_task('os.mkdir', {str(tmp_path / 'heard')!r})"
-    desk.run("shell", "--command", task)
-    eventually((tmp_path / "heard").exists)
+    run_a_task(desk, tmp_path / "it listens to Redis again")
     assert running.poll() is None
     assert [count(postgres, shared, table) for table in ("catalog_item", "catalog_source")] == [60, 60]
     assert count(postgres, shared, "features_feature") == 60 * len(MODULES)
