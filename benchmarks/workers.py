@@ -9,6 +9,7 @@ the slower machine is at work.
 """
 
 import os
+import re
 import tempfile
 import time
 from collections.abc import Iterable, Sequence
@@ -74,6 +75,7 @@ class _Library:
                 machine.start("worker", preexec_fn=lambda core=core: os.sched_setaffinity(0, [core]))
                 stack.callback(machine.stop)
             self._pace(paths[:WARMING])
+            eventually(self._is_idle, pause=0)  # a new installation compiles its searches now
             joined = self._seconds_to_join(paths[WARMING : WARMING + JOINING])
             return self._pace(paths[WARMING + JOINING :]), joined
 
@@ -106,13 +108,19 @@ class _Library:
         return seconds
 
     def _is_done(self) -> bool:
-        """The last extractor's segments are the last to be published."""
-        rows = f"features_feature WHERE extractor = '{MODULES[-1]}'"
-        if self._value(f"SELECT (SELECT count(*) FROM catalog_still) - count(*) FROM {rows}"):
+        """Whether every extractor has every still, in a published segment."""
+        stills = self._value("SELECT count(*) FROM catalog_still")
+        if self._value("SELECT count(*) FROM features_feature") < stills * len(MODULES):
             return False
-        last = self._value(f"SELECT max(id) FROM {rows}")
-        listed = self.s3.client.list_objects_v2(Bucket=self.name, Prefix=f"indexes/{MODULES[-1]}-")
-        return any(f"-{last}." in each["Key"] for each in listed.get("Contents", ()))
+        newest = self.database.execute("SELECT extractor, max(id) FROM features_feature GROUP BY 1")
+        listed = self.s3.client.list_objects_v2(Bucket=self.name, Prefix="indexes/").get("Contents", ())
+        keys = " ".join(each["Key"] for each in listed)
+        return all(re.search(rf"/{name}-\d+/\d+-{last}\.", keys) for name, last in newest)
+
+    def _is_idle(self) -> bool:
+        before = sum(map(_cpu_seconds, self.machines))
+        time.sleep(SETTLING_SECONDS)
+        return sum(map(_cpu_seconds, self.machines)) - before < SETTLING_SECONDS / 10
 
     def _value(self, query: str) -> int:
         [(value,)] = self.database.execute(query)

@@ -1,19 +1,33 @@
 """Files in an S3 bucket, for a library on many machines."""
 
+import io
 import os
+import threading
 from functools import cache
-from typing import IO, Any, cast
+from typing import Any, cast
 
 import boto3
 import smart_open.s3
 from django.core.files import File
 from storages.backends.s3 import S3Storage
 
+# A seek backwards costs a new request unless it stays within this, and Pillow makes two for every picture.
+BUFFER_BYTES = 128 * 2**10
+
+_connecting = threading.Lock()  # a session is not for two threads at once
+
+
+@cache
+def _session() -> boto3.Session:
+    """Forks inherit it with the description of S3 that it has read, which takes longer than most files do."""
+    return boto3.Session()
+
 
 @cache
 def _connection(process: int, config: Any) -> Any:
     """One for each process, since a fork must not talk on its parent's sockets."""
-    return boto3.Session().resource("s3", config=config)
+    with _connecting:
+        return _session().resource("s3", config=config)
 
 
 class BucketStorage(S3Storage):
@@ -33,4 +47,4 @@ class BucketStorage(S3Storage):
             if self.exists(name):
                 raise
             raise FileNotFoundError(name) from None  # which is no outage
-        return File(cast(IO[bytes], stream), name)
+        return File(io.BufferedReader(cast(io.RawIOBase, stream), BUFFER_BYTES), name)

@@ -12,12 +12,10 @@ from multiprocessing.util import register_after_fork
 from typing import Any, NoReturn
 
 from django.db import Error, connection
-from django.db.models import Max
 from django.utils import timezone
 from django_q.cluster import Sentinel
 from django_q.conf import Conf
 
-from catalog.models import Still
 from catalog.processes import end_with
 from cbird_site.child import beat
 from cbird_site.tasks import CATCH_UP
@@ -60,7 +58,7 @@ def _load_kernels() -> None:
 
 
 class Cluster(Sentinel):
-    newest_still: int | None = None
+    seen: object = None
     next_catch_up = 0.0
 
     def reincarnate(self, process: Any) -> None:
@@ -82,16 +80,18 @@ class Cluster(Sentinel):
         return super().status()
 
     def _catch_up_when_due(self) -> None:
-        """A message reaches one machine, and may be lost. This way every machine joins in, as stills arrive."""
+        """A message would reach one machine, and could be lost. This way every machine joins in."""
+        from cbird_site.work import signs_of_work
+
         try:
-            newest = Still.objects.aggregate(newest=Max("pk"))["newest"]
+            signs = signs_of_work()
         except Error:
             connection.close()
             self.next_catch_up = 0.0  # to go on with what the outage cut short
             return
-        if newest != self.newest_still or time.monotonic() > self.next_catch_up:
+        if signs != self.seen or time.monotonic() > self.next_catch_up:
             name = uuid.uuid4().hex
             task = {"id": name, "name": name, "func": CATCH_UP, "args": (), "kwargs": {}}
             with suppress(queue.Full):
                 self.task_queue.put(task | {"started": timezone.now()}, block=False)
-                self.newest_still, self.next_catch_up = newest, time.monotonic() + CATCH_UP_SECONDS
+                self.seen, self.next_catch_up = signs, time.monotonic() + CATCH_UP_SECONDS

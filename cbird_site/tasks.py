@@ -1,6 +1,4 @@
-"""The background tasks, and what sets them going."""
-
-from typing import Any
+"""The background tasks. `cluster` starts the catch-up, and schedules start the rest."""
 
 from django.conf import settings
 from filelock import FileLock, Timeout
@@ -13,15 +11,6 @@ SCHEDULES = {
     "Check integrity when due": ("cbird_site.preservation.audit.verify_when_due", 60),
     "Prepare scans for zooming": ("catalog.iiif.building.build_for_scans", 5),
 }
-
-
-def wake_workers(**_: Any) -> None:
-    """Queue a catch-up, unless one is waiting. Losing it loses nothing: `cluster` starts one each minute."""
-    from django_q.brokers import get_broker
-    from django_q.tasks import async_task
-
-    if not get_broker().queue_size():
-        async_task(CATCH_UP)
 
 
 def catch_up() -> None:
@@ -42,7 +31,7 @@ def catch_up() -> None:
         delete_expired_uploads()
     finally:
         running.release()
-    # Outside the lock, so that pictures do not wait behind a film. New shots queue the next catch-up.
+    # Outside the lock, so that pictures do not wait behind a film. New shots start the next catch-up.
     cut_pending(settings.CBIRD_WORKERS, wait=False)
     kernels.compile_searches()
     learning.learn_and_suggest(settings.CBIRD_WORKERS)

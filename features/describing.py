@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import count
 
 import numpy as np
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
@@ -19,7 +19,7 @@ from catalog.outages import outage_behind
 from catalog.processes import run_apart
 from features.extractors import Arrays, all_extractors, indexed_extractors
 from features.models import Attempt, Feature
-from features.pending import Job, claim, pending_stills, raise_watermark
+from features.pending import Job, claim_in_turn, pending_stills, raise_watermark
 from features.pictures import stored_picture
 from features.video.pooling import Clip, clip_of, pool
 from features.vision.picture import Picture
@@ -51,37 +51,42 @@ def describe_pending(workers: int, progress: Callable[[int, int], None] = lambda
     extractors = all_extractors()
     raise_watermark(extractors)
     ids = list(pending_stills(extractors).order_by("pk").values_list("pk", flat=True))
-    total, done, stored = len(ids), 0, count(1)
-
-    def tasks(still_ids: list[int]) -> Iterator[Task]:
-        nonlocal done
-        for still_id in still_ids:
-            if job := claim(still_id, extractors):
-                yield Task(job, clip_of(still_id) if still_id in shots else None)
-            else:
-                done += 1
-
-    if ids:
-        progress(0, total)
-        warm_up()
+    if not (total := len(ids)):
+        return
+    progress(0, total)
+    warm_up()
+    default_storage.exists("renditions")  # so that forks find a bucket's client loaded
     while ids:
-        of_shots = pending_stills(extractors).filter(position=0, item__shot_duration__isnull=False)
-        shots = dict(of_shots.values_list("pk", "item__shot_duration"))
-        timeout = DESCRIBING_SECONDS + SLOWEST_POOLING * max(filter(None, shots.values()), default=0)
-        for task, outcome in run_apart(describe, tasks(ids), workers, timeout):
-            store(task.job, _salvaged(task, outcome, timeout) if isinstance(outcome, Unreadable) else outcome)
-            done += 1
-            progress(done, total)
-            if next(stored) % WATERMARK_EVERY == 0:
+        for stored, passed in enumerate(_describe_once(ids, workers), start=1):
+            progress(total - len(ids) + passed, total)
+            if stored % WATERMARK_EVERY == 0:
                 raise_watermark(extractors)
         raise_watermark(extractors)
         # What is left has failed and earns another try, or is in another process's hands.
         left = pending_stills(extractors).filter(pk__range=(ids[0], ids[-1])).order_by("pk")
         ids = list(left.values_list("pk", flat=True))
-        done = max(total - len(ids), 0)
-        progress(done, total)
+        total = max(total, len(ids))
+        progress(total - len(ids), total)
         if ids:
-            time.sleep(0.2)
+            time.sleep(0.1)
+
+
+def _describe_once(ids: list[int], workers: int) -> Iterator[int]:
+    """Try each still that no other process has. After each, tells how many are done or in other hands."""
+    extractors, elsewhere = all_extractors(), 0
+    of_shots = pending_stills(extractors).filter(position=0, item__shot_duration__isnull=False)
+    shots = dict(of_shots.values_list("pk", "item__shot_duration"))
+    timeout = DESCRIBING_SECONDS + SLOWEST_POOLING * max(filter(None, shots.values()), default=0)
+
+    def tasks() -> Iterator[Task]:
+        nonlocal elsewhere
+        for taken, (before, job) in enumerate(claim_in_turn(ids, extractors)):
+            elsewhere = before - taken
+            yield Task(job, clip_of(job.still_id) if job.still_id in shots else None)
+
+    for done, (task, outcome) in enumerate(run_apart(describe, tasks(), workers, timeout), start=1):
+        store(task.job, _salvaged(task, outcome, timeout) if isinstance(outcome, Unreadable) else outcome)
+        yield done + elsewhere
 
 
 def _salvaged(task: Task, failure: Unreadable, timeout: float) -> Description:

@@ -1,5 +1,7 @@
 """What is still to be described. It is always a query, so no lost message or killed process can lose it."""
 
+import time
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -13,6 +15,7 @@ from features.models import MAX_TRIES, Attempt, Feature, Watermark
 
 # A claim only saves work: if it lapses early, two processes describe one still and store the same arrays.
 CLAIM = timedelta(seconds=15)
+LARGEST_TURN = 16
 
 
 @dataclass(frozen=True)
@@ -61,27 +64,44 @@ def undescribed_stills(extractors: list[Extractor]) -> QuerySet[Still]:
 
 
 def claim(still_id: int, extractors: list[Extractor]) -> Job | None:
-    """Take a still for this process, unless another has it, it is set aside, or nothing is left to do."""
+    return next(iter(claim_all([still_id], extractors)), None)
+
+
+def claim_all(still_ids: Sequence[int], extractors: list[Extractor]) -> list[Job]:
+    """Take those of these stills that lack something, and are neither set aside nor in another process's hands."""
     now, signature = timezone.now(), signature_of(extractors)
-    attempts = Attempt.objects.filter(still=still_id)
     with transaction.atomic():
-        attempt = attempts.first()
-        is_ours = attempt is not None and attempt.extractors == signature
-        tries = attempt.tries if attempt and is_ours else 0
-        if attempt and is_ours and (attempt.claimed_until > now or tries >= MAX_TRIES):
-            return None
-        held = set(Feature.objects.filter(still=still_id).values_list("extractor", "version"))
-        lacking = tuple(each.name for each in extractors if (each.name, each.version) not in held)
-        facts = Still.objects.filter(pk=still_id).values_list("item", "key", "item__width", "item__height")
-        if not lacking or not (still := facts.first()):
-            return None
-        if is_ours:
-            attempts.update(claimed_until=now + CLAIM)
-        else:
-            if attempt:
-                attempts.delete()
-            Attempt.objects.create(still_id=still_id, extractors=signature, claimed_until=now + CLAIM)
-    return Job(still_id, *still, lacking, is_last_try=tries == MAX_TRIES - 1)
+        attempts = Attempt.objects.filter(still__in=still_ids, extractors=signature).in_bulk()
+        held = set(Feature.objects.filter(still__in=still_ids).values_list("still", "extractor", "version"))
+        stills = Still.objects.filter(pk__in=still_ids).order_by("pk")
+        jobs, claims = [], []
+        for pk, item, key, width, height in stills.values_list(
+            "pk", "item", "key", "item__width", "item__height"
+        ):
+            attempt = attempts.get(pk) or Attempt(still_id=pk, extractors=signature, claimed_until=now)
+            lacking = tuple(each.name for each in extractors if (pk, each.name, each.version) not in held)
+            if lacking and attempt.claimed_until <= now and attempt.tries < MAX_TRIES:
+                jobs.append(Job(pk, item, key, width, height, lacking, attempt.tries == MAX_TRIES - 1))
+                attempt.claimed_until = now + CLAIM
+                claims.append(attempt)
+        if claims:
+            Attempt.objects.filter(still__in=[job.still_id for job in jobs]).delete()
+            Attempt.objects.bulk_create(claims)
+    return jobs
+
+
+def claim_in_turn(still_ids: list[int], extractors: list[Extractor]) -> Iterator[tuple[int, Job]]:
+    """Jobs, claimed about a second's worth at a time, each with how many of the ids lie before it.
+
+    Turns shrink towards the end, so that all machines finish together.
+    """
+    passed, size = 0, 1
+    while turn := still_ids[passed : passed + size]:
+        start, jobs = time.monotonic(), claim_all(turn, extractors)
+        yield from ((passed + turn.index(job.still_id), job) for job in jobs)
+        passed += len(turn)
+        in_a_second = len(turn) / max(time.monotonic() - start, 0.001)
+        size = max(int(min(in_a_second, 2 * size, LARGEST_TURN, (len(still_ids) - passed) / 16)), 1)
 
 
 def signature_of(extractors: list[Extractor]) -> str:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db import transaction
 
 from catalog.errors import TakenDown, Unreadable
 from catalog.images.names import delete_renditions
@@ -19,7 +18,6 @@ from catalog.models.curation import Tombstone
 from catalog.models.keywords import add_keywords
 from catalog.processes import run_apart
 from catalog.records import Record, clean_text
-from catalog.signals import work_added
 from catalog.storage import hashed_name
 
 READING_SECONDS = 1800
@@ -146,7 +144,6 @@ def _enter(job: _Job, content: Content | None) -> Admission:
                 delete_renditions(content.still_key)
                 raise TakenDown("it was taken down")
             items = [_create_item(arrival, job.sha256, content)]
-            transaction.on_commit(lambda: work_added.send(Item))
         Source.objects.update_or_create(
             original_id=items[0].original_id,
             location=location,

@@ -3,13 +3,11 @@
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from django.db import transaction
 from django.utils.translation import gettext as _
 
 from catalog.models import Item, Revision, Still
 from catalog.models.changes import editing
 from catalog.models.videos import Stage, Video
-from catalog.signals import work_added
 from catalog.video.reel import INSTANT, Reel, Span
 from catalog.video.sharing import share_record, shared_fields
 from catalog.video.stills import StoredFrame, key_frame_prefix, open_stored, store_stand_in
@@ -93,5 +91,4 @@ def _replace(shots: list[Item], video: Video, spans: list[Span]) -> list[Item]:
         Revision.objects.filter(item__in=now[1:]).update(item=now[0])  # they are of the whole video's record
         Item.objects.filter(pk__in=[shot.pk for shot in now[1:]]).delete()
         Video.objects.filter(pk=video.pk).update(stage=Stage.EDITED, tries=0, failure="")
-        transaction.on_commit(lambda: work_added.send(Item))
         return divide(now[0], parts)

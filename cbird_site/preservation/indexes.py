@@ -29,13 +29,12 @@ from features.video.pending import pending_videos
 from search.clauses import derived_indexes
 from search.indexes.files import StoredSegment, folder_of, read_chain
 from search.indexes.segment import Segment
-from search.indexes.upkeep import fetch_indexes, writer_lock
+from search.indexes.upkeep import fetch_indexes, segments_lock, writer_lock
 
 # How long to watch for a sign that some process is working off what is pending.
 WATCHING_SECONDS = 3
-# What work holds: the first on its own machine, the others across the library.
+# What work holds on its own machine.
 MACHINE_LOCKS = ("catch-up", "learning")
-LIBRARY_LOCKS = ("cutting", "indexes")
 
 
 def check_indexes(progress: Progress) -> Iterator[Finding]:
@@ -88,8 +87,10 @@ def _is_anyone_working() -> bool:
         for name in MACHINE_LOCKS:
             with FileLock(settings.CBIRD_HOME / f"{name}.lock", blocking=False):
                 pass
-        for name in LIBRARY_LOCKS:
-            with library_lock(name, wait=False):
+        with library_lock("cutting", wait=False):
+            pass
+        for extractor in indexed_extractors():
+            with segments_lock(folder_of(extractor), wait=False):
                 pass
     except Timeout:
         return True
@@ -147,7 +148,7 @@ def _unreadable(feature: Feature, segment: Path | None = None) -> Finding:
 
 
 def _discard(folder: Path) -> None:
-    with library_lock("indexes"), writer_lock():
+    with writer_lock(), segments_lock(folder.parent):
         shutil.rmtree(folder, ignore_errors=True)
         for name in list(names_under(f"indexes/{folder.parent.name}")):  # its copy in a bucket
             if name.rpartition("/")[2].startswith(f"{folder.name}."):

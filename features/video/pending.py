@@ -10,17 +10,15 @@ from pathlib import Path
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db import transaction
 from django.db.models import F, Max, QuerySet
 
 from catalog.errors import Unreadable
 from catalog.images.names import delete_renditions
 from catalog.locks import Timeout, library_lock
-from catalog.models import Item, Still
+from catalog.models import Still
 from catalog.models.changes import editing
 from catalog.models.videos import Stage, Video
 from catalog.processes import run_apart
-from catalog.signals import work_added
 from catalog.storage import hashed_name
 from catalog.video.reel import Span
 from catalog.video.rendition import playable_type, write_rendition
@@ -123,7 +121,6 @@ def _record(job: Job, outcome: Outcome) -> None:
                         divide(shot, [(span_of(shot), frames)])
             stage = Stage.EDITED if shots_lacking_key_frames(video) else Stage.READY
             Video.objects.filter(pk=video.pk).update(stage=stage, failure="", tries=0, **outcome.fields)
-            transaction.on_commit(lambda: work_added.send(Item))
     used = set(Still.objects.filter(item__original__sha256=job.sha256).values_list("key", flat=True))
     for key in {frame.key for frames in outcome.key_frames.values() for frame in frames} - used:
         delete_renditions(key)

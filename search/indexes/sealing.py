@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from search.indexes.upkeep import update_indexes
+from search.indexes.upkeep import seal
 
 SEAL_EVERY = 250
 
@@ -15,7 +15,7 @@ def sealing(progress: Callable[[int, int], None]) -> Callable[[int, int], None]:
         nonlocal sealed
         progress(done, total)
         if sealed + SEAL_EVERY <= done < total:
-            update_indexes()
+            seal(SEAL_EVERY // 2)  # fewer are left if another machine has just done so
             sealed = done
 
     return told

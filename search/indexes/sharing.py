@@ -52,6 +52,21 @@ def publish(extractor: Extractor, written: set[str]) -> None:
         default_storage.delete(f"{_prefix(extractor)}/{name}")
 
 
+def last_published(extractor: Extractor) -> int:
+    """The row id of the newest feature in storage."""
+    return max((int(name.partition(".")[0].partition("-")[2]) for name in _published(extractor)), default=0)
+
+
+def delete_older_versions(extractors: list[Extractor]) -> None:
+    """Only those: another machine may have been upgraded already, or have an extra that this one lacks."""
+    versions = {extractor.name: extractor.version for extractor in extractors}
+    for folder in default_storage.listdir("indexes")[0]:
+        name, _, version = folder.rpartition("-")
+        if version.isdecimal() and int(version) < versions.get(name, 0):
+            for segment in default_storage.listdir(f"indexes/{folder}")[1]:
+                default_storage.delete(f"indexes/{folder}/{segment}")
+
+
 def _unpack(name: str, folder: Path) -> None:
     with default_storage.open(name) as file, tarfile.open(fileobj=file, mode="r|", bufsize=2**20) as archive:
         for member in archive:

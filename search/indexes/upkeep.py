@@ -1,12 +1,15 @@
 """Keep the stored segments in step with the features: seal what is new, merge what is small."""
 
 import shutil
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
 
 import numpy as np
 from django.conf import settings
+from django.db.models import QuerySet
 from filelock import FileLock
 
-from catalog.locks import library_lock
+from catalog.locks import Timeout, library_lock
 from features.extractors import Extractor, indexed_extractors
 from features.models import Feature
 from search.clauses import derived_indexes
@@ -23,19 +26,29 @@ LARGEST_BYTES = 256 * 2**20
 
 def update_indexes() -> None:
     """Afterwards every feature is in a stored segment. Missing and damaged segments are made again."""
-    with library_lock("indexes"), writer_lock():
-        extractors, indexes = indexed_extractors(), derived_indexes()
+    with writer_lock():
+        extractors = indexed_extractors()
+        done = _take_a_share(extractors, least=1) if settings.CBIRD_BUCKET else []
         for extractor in extractors:
-            with files.mending(extractor):
-                if settings.CBIRD_BUCKET:
-                    sharing.fetch(extractor)
-                written = _update(extractor, [index for index in indexes if index.extractor == extractor])
-            if settings.CBIRD_BUCKET:
-                sharing.publish(extractor, written)
+            if extractor not in done:
+                _bring_up_to_date(extractor, wait=True)
         current = {files.folder_of(extractor) for extractor in extractors}
         for folder in settings.CBIRD_INDEXES.iterdir():
             if folder.is_dir() and folder not in current:
                 shutil.rmtree(folder)
+        if settings.CBIRD_BUCKET:
+            sharing.delete_older_versions(extractors)
+
+
+def seal(least: int) -> None:
+    """In mid-work: update the indexes that lack so many features, and wait for no other machine."""
+    with writer_lock():
+        _take_a_share(indexed_extractors(), least)
+
+
+def segments_lock(folder: Path, wait: bool = True) -> AbstractContextManager[None]:
+    """Over one extractor's segments, on all machines. It is taken after `writer_lock`."""
+    return library_lock(f"index-{folder.name}", wait)
 
 
 def fetch_indexes() -> None:
@@ -50,6 +63,37 @@ def fetch_indexes() -> None:
 def writer_lock() -> FileLock:
     """While it is held, no segment on this machine comes or goes."""
     return FileLock(settings.CBIRD_INDEXES / "writer.lock")
+
+
+def _take_a_share(extractors: list[Extractor], least: int) -> list[Extractor]:
+    """Update those that lag and that no other machine is at, so that machines divide them. Returns them."""
+    done = []
+    for extractor in extractors:
+        if _features(extractor).filter(pk__gt=_last_sealed(extractor))[least - 1 :].exists():
+            with suppress(Timeout):
+                _bring_up_to_date(extractor, wait=False)
+                done.append(extractor)
+    return done
+
+
+def _last_sealed(extractor: Extractor) -> int:
+    if settings.CBIRD_BUCKET:
+        return sharing.last_published(extractor)
+    return max((stored.last for stored in files.read_chain(extractor)), default=0)
+
+
+def _bring_up_to_date(extractor: Extractor, wait: bool) -> None:
+    with segments_lock(files.folder_of(extractor), wait):
+        with files.mending(extractor):
+            if settings.CBIRD_BUCKET:
+                sharing.fetch(extractor)
+            written = _update(extractor, [each for each in derived_indexes() if each.extractor == extractor])
+        if settings.CBIRD_BUCKET:
+            sharing.publish(extractor, written)
+
+
+def _features(extractor: Extractor) -> QuerySet[Feature]:
+    return Feature.objects.filter(extractor=extractor.name, version=extractor.version)
 
 
 def _update(extractor: Extractor, indexes: list[DerivedIndex]) -> set[str]:
@@ -83,7 +127,5 @@ def _should_merge(older: int, newer: int) -> bool:
 
 
 def _without_deleted(extractor: Extractor, stored: files.StoredSegment) -> Segment:
-    rows = Feature.objects.filter(
-        extractor=extractor.name, version=extractor.version, pk__gt=stored.after, pk__lte=stored.last
-    )
+    rows = _features(extractor).filter(pk__gt=stored.after, pk__lte=stored.last)
     return stored.segment.keeping(np.isin(stored.segment.stills, list(rows.values_list("still", flat=True))))

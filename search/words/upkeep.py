@@ -4,15 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+from django.db.models import Max
 from more_itertools import chunked
 
-from catalog.models import Item, ItemKeyword, ItemTerm, Reading, Source
+from catalog.models import Item, ItemKeyword, ItemTerm, Source, Still
 from catalog.models.changes import BATCH, changed
 from catalog.models.keywords import weighted_keywords_of
 from catalog.models.thesaurus import SUBJECT_WEIGHT
 from catalog.records import DUBLIN_CORE
 from catalog.words import folding
 from catalog.words.reading import VERSION, Wording, read_items
+from features.models import Watermark
 from search.words.models import COLUMN_WEIGHTS, PHRASE_BREAK, ItemText, concept_token
 
 OTHER_FIELDS = [name for name in DUBLIN_CORE if name not in COLUMN_WEIGHTS]
@@ -20,12 +22,15 @@ FIELDS = [field.name for field in ItemText._meta.fields if not field.primary_key
 
 
 def index_pending_words() -> None:
-    """Index the items that were last read by an older version, or never."""
-    if Reading.objects.filter(version=VERSION).count() == ItemText.objects.count() == Item.objects.count():
-        return  # far cheaper than the join below
-    pending = Item.objects.exclude(reading__version=VERSION, text__isnull=False)
-    for batch in chunked(list(pending.values_list("pk", flat=True)), BATCH):
+    """Index the items that were last read by an older version, or never. Each is looked at once a version."""
+    mark, _ = Watermark.objects.get_or_create(extractors=f"word reader:{VERSION}")
+    newest = Still.objects.aggregate(newest=Max("pk", default=0))["newest"]
+    items = Item.objects.filter(stills__pk__gt=mark.still_id) if mark.still_id else Item.objects.all()
+    pending = items.exclude(reading__version=VERSION, text__isnull=False)
+    for batch in chunked(sorted(set(pending.values_list("pk", flat=True))), BATCH):
         changed(batch)
+    if newest > mark.still_id:
+        Watermark.objects.filter(pk=mark.pk).update(still_id=newest)
 
 
 def index_items(ids: list[int], **_: Any) -> None:

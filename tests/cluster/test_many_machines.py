@@ -3,8 +3,9 @@ import json
 
 from PIL import Image
 
+from features.extractors import color
 from tests.library import as_base64, encoded, sample
-from tests.machines import eventually
+from tests.machines import eventually, write_pictures
 
 NAMES = ("astronaut.png", "chelsea.png", "coffee.png", "rocket.jpg", "motorcycle_left.png", "ihc.png")
 
@@ -51,3 +52,13 @@ def test_two_workers_and_two_web_nodes_that_share_no_disk(machine, tmp_path):
         json.loads(newcomer.run("search", "--like", pictures / "ihc.png", "--json"))["results"][0]["name"]
         == "ihc.png"
     )
+
+
+def test_only_older_versions_of_an_index_leave_the_bucket(machine, shared, s3, tmp_path):
+    bucket, version = {"Bucket": shared["AWS_STORAGE_BUCKET_NAME"]}, color.EXTRACTOR.version
+    older, *others = (f"indexes/{name}/0-9.0.tar" for name in (f"color-{version - 1}", "color-99", "extra-1"))
+    for key in (older, *others):
+        s3.client.put_object(**bucket, Key=key, Body=b"segment")
+    machine("desk").run("ingest", write_pictures(tmp_path / "pictures", 1))
+    listed = s3.client.list_objects_v2(**bucket, Prefix="indexes/")["Contents"]
+    assert {each["Key"] for each in listed} & {older, *others} == set(others)

@@ -13,7 +13,7 @@ from django.core.management.base import CommandError
 from cbird_site import programs
 from cbird_site.console import LibraryCommand
 from cbird_site.supervisor import Supervisor
-from cbird_site.tasks import install_schedules, wake_workers
+from cbird_site.tasks import install_schedules
 from features.learned import client as models
 
 
@@ -53,7 +53,6 @@ class Command(LibraryCommand):
         if demo and not folder:
             load_samples(settings.CBIRD_WORKERS)
         install_schedules()
-        wake_workers()
         if settings.CBIRD_BUCKET:
             call_command("fetch_indexes")
         with tempfile.TemporaryDirectory(prefix="cbird-metrics-") as scratch, Supervisor() as supervisor:

@@ -3,7 +3,7 @@ from typing import Any
 from cbird_site import programs
 from cbird_site.console import LibraryCommand
 from cbird_site.supervisor import Supervisor
-from cbird_site.tasks import install_schedules, wake_workers
+from cbird_site.tasks import install_schedules
 
 
 class Command(LibraryCommand):
@@ -11,7 +11,6 @@ class Command(LibraryCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         install_schedules()
-        wake_workers()
         with Supervisor() as supervisor:
             supervisor.start(*programs.workers())
             supervisor.watch()
