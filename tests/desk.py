@@ -5,8 +5,6 @@ from django.contrib.auth.models import Group, User
 from django.utils.module_loading import import_string
 from django_q.models import OrmQ
 
-from cbird_site.tasks import CATCH_UP
-
 PASSWORD = "a long pass phrase"
 
 
@@ -38,8 +36,7 @@ def form_values(response):
 
 
 def run_queued_tasks():
-    """Do what the workers would, but for describing pictures."""
+    """Do what the workers would with the queue."""
     for queued in OrmQ.objects.order_by("pk"):
         queued.delete()
-        if queued.func() != CATCH_UP:
-            import_string(queued.func())(*queued.args())
+        import_string(queued.func())(*queued.args())

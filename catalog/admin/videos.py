@@ -13,15 +13,12 @@ from django.utils.translation import gettext_lazy as _
 from catalog.admin.listing import LongListAdmin, count_of
 from catalog.models import Item
 from catalog.models.videos import Stage, Video
-from catalog.signals import work_added
 from catalog.video.times import parse_time, player_time
 
 
 def cut_again(videos: QuerySet[Video]) -> int:
     """Give those that were set aside new tries, and return their number."""
-    count = videos.filter(stage=Stage.SET_ASIDE).update(stage=Stage.UNCUT, tries=0)
-    work_added.send(Item)
-    return count
+    return videos.filter(stage=Stage.SET_ASIDE).update(stage=Stage.UNCUT, tries=0)
 
 
 class ProblemFilter(admin.SimpleListFilter):

@@ -86,7 +86,7 @@ def retry(request: HttpRequest) -> HttpResponse:
         retry_failures(request, Failure.objects.all())
     else:
         set_aside().delete()
-        cut_again(Video.objects.all())  # which wakes the workers
+        cut_again(Video.objects.all())
         messages.success(request, _("They are being tried again."))
     return redirect("admin:index")
 
