@@ -21,7 +21,7 @@ from PIL import Image
 
 from benchmarks import object_sets
 from benchmarks.altered import read
-from benchmarks.harness import Options, Row, as_base64, average_precision, main, served, side_by_side
+from benchmarks.harness import Api, Options, Row, as_base64, average_precision, main, served, side_by_side
 from features.extractors.objects import describe
 from features.vision.geometry import Box
 from features.vision.objects.finding import Method, Sought, find_object
@@ -125,6 +125,18 @@ def copied(options: Options) -> Iterator[Row]:
     yield _at_least("copied, P@1", "RGB histogram: 0.52", 0.98, mean(right))
 
 
+def paintings(options: Options) -> Iterator[Row]:
+    with served(options.work / "art", options.data / "art") as api:
+        yield finding_no_other(api)
+
+
+def finding_no_other(api: Api) -> Row:
+    """No painting is in the set twice, but many are portraits."""
+    others = [len(api.names({"type": "object", "item": item}, 100, {name})) for name, item in api.ids.items()]
+    measured = f"{others.count(0)} of {len(others)}; the rest find {sum(others)} in all"
+    return Row("`object`, whole paintings that find no other", "", "", measured)
+
+
 def _root_sift(rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     keypoints, descriptors = cv2.SIFT.create(1500).detectAndCompute(
         cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), None
@@ -219,7 +231,8 @@ def _faster(measure: str, peer: str, theirs: float, ours: float) -> Row:
 
 
 PARTS: dict[str, Callable[[Options], Iterable[Row]]] = {
-    part.__name__: part for part in (planted, book_covers, buildings, copied, query_time, ingest_time)
+    part.__name__: part
+    for part in (planted, book_covers, buildings, paintings, copied, query_time, ingest_time)
 }
 
 if __name__ == "__main__":

@@ -40,6 +40,7 @@ from benchmarks.harness import (
     served,
     side_by_side,
 )
+from benchmarks.objects import finding_no_other
 from benchmarks.regions import questions
 from features.vision.learned.inputs import for_dino, for_siglip
 from features.vision.learned.vectors import to_codes, unit
@@ -120,6 +121,11 @@ def buildings(options: Options) -> Iterator[Row]:
     yield Row(
         "`object`, buildings, hits that are right", "", "", f"{right / sum(len(n) for n, _ in rankings):.3f}"
     )
+
+
+def paintings(options: Options) -> Iterator[Row]:
+    with _library(options, "art", ".") as api:
+        yield finding_no_other(api)
 
 
 def covers(options: Options) -> Iterator[Row]:
@@ -222,10 +228,10 @@ def _first_is_right(options: Options, name: str, clause: str) -> float:
 
 
 @contextmanager
-def _library(options: Options, name: str) -> Iterator[Api]:
+def _library(options: Options, name: str, folder: str = "images") -> Iterator[Api]:
     with (
         patch.dict(os.environ, CBIRD_SEMANTIC="1"),
-        served(options.work / f"{name}-learned", options.data / name / "images") as api,
+        served(options.work / f"{name}-learned", options.data / name / folder) as api,
     ):
         api.search({"type": "text", "text": "anything"})  # which fails, with the cause, without the models
         yield api
@@ -240,7 +246,8 @@ def _row(measure: str, baseline: str, target: float, found: float) -> Row:
 
 
 PARTS: dict[str, Callable[[Options], Iterable[Row]]] = {
-    part.__name__: part for part in (captions, corel, regions, buildings, covers, illuminants, speed)
+    part.__name__: part
+    for part in (captions, corel, regions, buildings, paintings, covers, illuminants, speed)
 }
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 Likeness alone finds nothing: each picture is still verified, and located, by its pixels.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -22,20 +22,10 @@ from search.learned.looks import by_look, look_of
 from search.library import Scope
 
 SKETCHED = 1000  # the stills that are measured in a large library
-SHORTLIST = 40
 FEW_VIEWS = 25
-COPY_LIKENESS = 0.75
+COPY_SUSPECTS, COPY_LIKENESS = 40, 0.75
 
 Found = dict[int, list[Sighting]]
-
-
-@dataclass(frozen=True)
-class _Shortlist:
-    """`pictures` are numbered as in `holdings`, which allows only them, and come most alike first."""
-
-    holdings: StoredHoldings
-    pictures: np.ndarray
-    likeness: np.ndarray
 
 
 def more_objects(scope: Scope, example: Example, sought: Sought, found: Found) -> Found:
@@ -54,13 +44,15 @@ def _look_again(scope: Scope, look: np.ndarray, sought: Sought, found: Found) ->
     leads = {
         picture: each for picture, each in _looks(scope, sure).items() if each @ look >= second_look.FILLED
     }
-    expanded = look + sum(found[picture][0].confidence * each for picture, each in leads.items())
-    listed = _shortlist(scope, expanded, second_look.LEAST_LIKENESS, found)
-    if not len(listed.pictures):
+    weights = [1, *(found[picture][0].confidence for picture in leads)]
+    expanded = np.average([look, *leads.values()], axis=0, weights=weights)
+    rivals = _looks(scope, _nearest(scope, expanded, second_look.RIVALS, found))
+    if not (suspected := second_look.suspects(expanded, rivals)):
         return {}
-    asking = second_look.nearest_leads(list(_looks(scope, listed.pictures.tolist()).values()), leads)
-    likeness = dict(zip(listed.pictures.tolist(), listed.likeness.tolist(), strict=True))
-    sightings = second_look.verify(listed.holdings, sought, [found[each][0] for each in asking], likeness)
+    asking = second_look.nearest_leads([rivals[each] for each in suspected], leads)
+    sightings = second_look.verify(
+        _holdings(scope, suspected), sought, [found[each][0] for each in asking], suspected
+    )
     return {each.picture: [each] for each in sightings}
 
 
@@ -68,8 +60,9 @@ def more_copies(scope: Scope, example: Example, found: Found) -> Found:
     """Among so few pictures every keypoint's match is read, however common its word is in the library."""
     if (look := _look(scope, example)) is None:
         return {}
-    listed = _shortlist(scope, look, COPY_LIKENESS, found)
-    copies = find_copies(listed.holdings, example.picture) if len(listed.pictures) else []
+    nearest = _looks(scope, _nearest(scope, look, COPY_SUSPECTS, found))
+    suspected = [picture for picture, each in nearest.items() if each @ look >= COPY_LIKENESS]
+    copies = find_copies(_holdings(scope, suspected), example.picture) if suspected else []
     return {each.picture: [each] for each in copies}
 
 
@@ -87,11 +80,15 @@ def _looks(scope: Scope, pictures: list[int]) -> dict[int, np.ndarray]:
     return {picture: unit(arrays["look"][0]) for picture, arrays in described.items() if arrays}
 
 
-def _shortlist(scope: Scope, look: np.ndarray, least: float, found: Found) -> _Shortlist:
-    table, near = scope.table(OBJECTS), by_look(scope.with_shortlist(SKETCHED), look[None])
-    pictures, likeness = table.positions(near.stills), 1 - near.distances
-    kept = np.flatnonzero((likeness >= least) & (pictures >= 0) & ~np.isin(pictures, list(found)))
-    kept = kept[np.argsort(-likeness[kept], kind="stable")[:SHORTLIST]]
+def _nearest(scope: Scope, look: np.ndarray, count: int, found: Found) -> list[int]:
+    """Pictures that are not among those `found`, the most alike first."""
+    near = by_look(scope.with_shortlist(SKETCHED), look[None])
+    pictures = scope.table(OBJECTS).positions(near.stills[np.argsort(near.distances, kind="stable")])
+    return pictures[(pictures >= 0) & ~np.isin(pictures, list(found))][:count].tolist()
+
+
+def _holdings(scope: Scope, pictures: Iterable[int]) -> StoredHoldings:
+    table = scope.table(OBJECTS)
     allowed = np.zeros(len(table.stills), bool)
-    allowed[pictures[kept]] = True
-    return _Shortlist(StoredHoldings(table.segments, allowed), pictures[kept], likeness[kept])
+    allowed[list(pictures)] = True
+    return StoredHoldings(table.segments, allowed)

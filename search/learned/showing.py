@@ -19,12 +19,12 @@ BREADTH = 2  # words lie far from all pictures, so the blocks' centers say less 
 def showing(scope: Scope, text: np.ndarray) -> Hits:
     """All the matches of a text's vector. The whole library decides, so a filter only ever takes some away."""
     whole, direction = scope.whole, meaning.directions(text[None])[0]
-    size = np.count_nonzero(allowed_positions(whole, EXTRACTOR))
+    size = int(np.count_nonzero(allowed_positions(whole, EXTRACTOR)))
     found = _likeliest(whole, direction, SHORTLIST)
     sampled = found.population[~np.isin(sample_positions(whole, EXTRACTOR), found.positions)]
     least = meaning.cut_off(text, found.distances, sampled, size)
     missed = (size - len(found.positions)) * np.count_nonzero(sampled >= least) // max(len(sampled), 1)
-    length = SPARE * (np.count_nonzero(found.distances >= least) + missed)
+    length = SPARE * int(np.count_nonzero(found.distances >= least) + missed)
     if length > SHORTLIST and len(found.positions) < size:
         found = _likeliest(whole, direction, length)
     fitting, scores = np.flatnonzero(found.distances >= least), np.empty(0)

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import cv2
 import numpy as np
 import pytest
@@ -5,6 +7,10 @@ from PIL import Image, ImageDraw, ImageOps
 from pytest import approx  # noqa: PT013
 
 from catalog.models import State
+from features.vision.objects import retrieval
+from features.vision.objects.alignment import Alignment
+from features.vision.objects.finding import Sought
+from features.vision.picture import Picture
 from tests.library import as_base64, encoded, plain
 from tests.objects.scenes import decoy_book, desk, middle, photograph, pink_book, planted, toy
 
@@ -93,6 +99,23 @@ def test_query_expansion_finds_a_view_that_shares_no_keypoint_with_the_example(l
     assert library.names(asking(example, "keypoints")) == ["whole.png", "bottom.png"]
     monkeypatch.setattr("features.vision.objects.retrieval.EXPANSIONS", 0)
     assert library.names(asking(example, "keypoints")) == ["whole.png"]
+
+
+@pytest.mark.parametrize(
+    ("matches", "verified"),
+    [([(1.8, 0.3)], 0), ([(1.8, 0.5)], 1), ([(40, 1), (1.8, 0.3)], 1), ([(5, 0.3), (1.8, 0.3)], 2)],
+)
+def test_a_weak_match_needs_its_shading_to_agree_or_another_view(monkeypatch, matches, verified):
+    """Two portraits match with a strength of up to 2. The example's own picture is no other view."""
+    alignments = [
+        Alignment(picture, np.eye(3), np.zeros((80, 7)), agreement, strength)
+        for picture, (strength, agreement) in enumerate(matches)
+    ]
+    candidates = SimpleNamespace(alignments=lambda patience: alignments, further=lambda first: ())
+    monkeypatch.setattr(retrieval, "Candidates", lambda *given: candidates)
+    monkeypatch.setattr(retrieval, "EXPANSIONS", 0)
+    question = Sought(Picture(np.array(photograph("astronaut.png")))).question
+    assert len(retrieval.find_by_keypoints(None, question).verified) == verified
 
 
 def test_pictures_are_found_from_the_first_on_and_only_while_published(library):

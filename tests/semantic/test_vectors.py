@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from features.vision.learned import likeness, meaning
+from features.vision.learned import likeness, meaning, second_look
 from features.vision.learned.inputs import PATCH, for_dino
 from features.vision.learned.parts import MAP_SIDE, PARTS, parts_of, region_of_part, region_vector
 from features.vision.learned.phrases import landmarks, phrases, reference_phrases
@@ -67,6 +67,17 @@ def test_a_neighborhood_ranks_its_own_kind_better_than_the_example_does(rng):
         for n in range(20)
     ]
     assert np.mean(gains) > 0.05
+
+
+def test_another_view_is_suspected_but_not_another_of_the_same_kind(rng):
+    """All portraits are alike, and three are of the example's sitter."""
+    portrait, sitter, *others = unit(rng.normal(size=(second_look.RIVALS, 384)))
+    views = unit(1.5 * portrait + sitter + 0.4 * unit(rng.normal(size=(4, 384))))
+    rivals = dict(enumerate([*views[1:], *unit(1.5 * portrait + np.array(others))]))
+    assert min(each @ views[0] for each in rivals.values()) > second_look.BAR - second_look.STRENGTH_WORTH
+    assert list(second_look.suspects(views[0], rivals)) == [0, 1, 2]
+    assert list(second_look.suspects(views[0], {0: views[1]})) == [0]
+    assert second_look.suspects(views[0], {}) == {}
 
 
 def test_a_picture_that_fits_every_phrase_scores_lower():

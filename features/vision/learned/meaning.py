@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from features.vision.learned.phrases import landmarks, reference_phrases
 from features.vision.learned.vectors import cosines, unit
@@ -73,5 +74,5 @@ def _generality(text: np.ndarray) -> float:
     return to_word if to_word - to_nonsense >= SENSE else 0
 
 
-def _odds(fits: np.ndarray) -> np.ndarray:
-    return np.exp(SHARPNESS * fits.astype(np.float64))
+def _odds(fits: ArrayLike) -> np.ndarray:
+    return np.exp(SHARPNESS * np.asarray(fits, np.float64))

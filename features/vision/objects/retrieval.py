@@ -19,6 +19,10 @@ EXPANSION_LOOKED_UP, EXPANSION_PATIENCE = 400, 8
 SURE = 1.25  # the strength from which a picture may ask again
 # Any two faces, or pages of print, may reach SURE. They count as sure only once another view has reached ANCHOR.
 ANCHOR = 2.2
+BACKED, UNBACKED_SHARE = (
+    0.45,
+    0.5,
+)  # until then, a weaker match counts less if its shading agrees less than this
 SAME_VIEW = 0.7  # the agreement of the shading from which a picture holds the example's own pixels
 TELLING = 3.0  # a link this strong is sound, and yet to a different view
 FEWEST_EXPANDING = 100  # keypoints: fewer would find look-alikes, not new views
@@ -43,6 +47,7 @@ class _Lead:
     strength: float
     link: float
     matches: int
+    agreement: float | None
     is_anchor: bool = False
 
 
@@ -56,23 +61,35 @@ def find_by_keypoints(holdings: Holdings, model: Question) -> Findings:
     for first in candidates.alignments(PATIENCE):
         is_anchor = first.strength >= ANCHOR and (first.agreement or 0) < SAME_VIEW
         leads[first.picture] = _Lead(
-            first.homography, first.strength, first.strength, len(first.pairs), is_anchor
+            first.homography, first.strength, first.strength, len(first.pairs), first.agreement, is_anchor
         )
         further += candidates.further(first) if first.strength >= 1 else ()
     _expand(holdings, leads, model.outline)
     # The more often an object is surely in the library, the likelier it is that a weak match shows it too.
     bar = max(FIRST_BAR * (1 + len(_sure(leads))) ** -BAR_POWER, LOWEST_BAR)
     found: list[tuple[int, _Lead | Alignment]] = [*leads.items(), *((each.picture, each) for each in further)]
+    is_anchored = _is_anchored(leads)
     for picture, each in found:
-        if each.strength >= bar:
-            findings.verified.append(Sighting(picture, each.homography, 1 - 0.5 * bar / each.strength))
+        strength = each.strength if is_anchored else strength_alone(each)
+        if strength >= bar:
+            findings.verified.append(Sighting(picture, each.homography, 1 - 0.5 * bar / strength))
         else:
-            findings.doubtful.append(Sighting(picture, each.homography, 0.5 * each.strength / bar))
+            findings.doubtful.append(Sighting(picture, each.homography, 0.5 * strength / bar))
     return findings
 
 
+def strength_alone(match: _Lead | Alignment) -> float:
+    """Of a match to an object that no other view has shown to be in the library."""
+    is_backed = match.strength >= ANCHOR or match.agreement is None or match.agreement >= BACKED
+    return match.strength * (1 if is_backed else UNBACKED_SHARE)
+
+
+def _is_anchored(leads: dict[int, _Lead]) -> bool:
+    return any(lead.is_anchor for lead in leads.values())
+
+
 def _sure(leads: dict[int, _Lead]) -> set[int]:
-    least = SURE if any(lead.is_anchor for lead in leads.values()) else ANCHOR
+    least = SURE if _is_anchored(leads) else ANCHOR
     return {
         picture for picture, lead in leads.items() if lead.strength >= least and lead.matches >= FEW_MATCHES
     }
@@ -98,7 +115,9 @@ def _expand(holdings: Holdings, leads: dict[int, _Lead], outline: np.ndarray) ->
             strength = min(found.strength, lead.strength) * SECOND_HAND
             homography, known = found.homography @ lead.homography, leads.get(found.picture)
             if strength > (known.strength if known else LOWEST_BAR) and plausible(homography, outline):
-                leads[found.picture] = _Lead(homography, strength, found.strength, len(found.pairs))
+                leads[found.picture] = _Lead(
+                    homography, strength, found.strength, len(found.pairs), found.agreement
+                )
 
 
 def question_from(stored: dict[str, np.ndarray], outline: np.ndarray) -> Question | None:
