@@ -93,19 +93,23 @@ def _by_real_example(clause: Query, rng: np.random.Generator, size: int) -> Quer
     return _by_example(clause, rng, REAL)
 
 
-in_part: Maker = partial(_by_real_example, {"type": "similar", "box": [0.2, 0.2, 0.5, 0.5]})
+def unlike(rng: np.random.Generator, size: int) -> Query:
+    """No index serves this one, so it measures every picture."""
+    return {"type": "not", "clause": _by_example({"type": "similar"}, rng, size)}
 
-WORDS_AND_LOGIC: dict[str, Maker] = {
+
+COMBINED: dict[str, Maker] = {
     "`keywords` in 20 items": rare_word,
     "`keywords` in 1%": words,
     "`filter` that keeps 1%": _filtered,
     "`all` of two painted grids": sky_and_grass,
+    "`similar` with a box": partial(_by_real_example, {"type": "similar", "box": [0.2, 0.2, 0.5, 0.5]}),
     "`any` of two `similar`": _either,
     "`similar` and `not` a word": partial(_without, rare_word),
     "`similar` and `not` a color": partial(_without, partial(_amounts, 1)),
+    "`not` `similar`, alone": unlike,
 }
 PIXEL_SEARCHES: dict[str, Maker] = {
-    "`similar` with a box": in_part,
     "`regions`": partial(_by_real_example, {"type": "regions", "points": [[0.5, 0.5]]}),
     "`object`": partial(_by_real_example, {"type": "object", "box": [0.2, 0.2, 0.6, 0.6]}),
     "`copies`": partial(_by_real_example, {"type": "copies"}),

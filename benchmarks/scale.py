@@ -25,7 +25,7 @@ import numpy as np
 
 from benchmarks import scale_load
 from benchmarks.harness import Api, Options, Row, environment, main, served, side_by_side
-from benchmarks.queries import OTHERS_UP_TO, PIXEL_SEARCHES, WHOLE_PICTURE, WORDS_AND_LOGIC, Maker, words
+from benchmarks.queries import COMBINED, OTHERS_UP_TO, PIXEL_SEARCHES, WHOLE_PICTURE, Maker, words
 
 SIZES = (10_000, 100_000, 1_000_000)
 SECONDS = 300
@@ -47,7 +47,7 @@ def http(sizes: Sequence[int], options: Options) -> Iterator[Row]:
     homes = {size: library(options, size) for size in sizes}
     with ExitStack() as stack:
         apis = {size: stack.enter_context(served(home, listed=False)) for size, home in homes.items()}
-        for name, make in (WHOLE_PICTURE | WORDS_AND_LOGIC).items():
+        for name, make in (WHOLE_PICTURE | COMBINED).items():
             yield _growth(name, make, apis, QUERIES)
         yield _words_and_picture(apis[sizes[-1]], sizes[-1])
         yield from scale_load.memory(apis[sizes[-1]], sizes[-1])

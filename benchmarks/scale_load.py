@@ -15,7 +15,7 @@ import psutil
 from PIL import Image
 
 from benchmarks.harness import MANAGE, Api, Options, Row, as_base64, cbird, environment, served
-from benchmarks.queries import WHOLE_PICTURE, Maker, in_part, rare_word
+from benchmarks.queries import WHOLE_PICTURE, Maker, rare_word, unlike
 from benchmarks.seeds import photographs
 
 CLIENTS, COSTLY_CLIENTS = 32, 8
@@ -66,13 +66,13 @@ def changes(options: Options, home: Path, size: int) -> Row:
 
 
 def load(options: Options, api: Api, size: int, seconds: float) -> Iterator[Row]:
-    """Clients ask without a pause. The costly ones search with a box, which measures every picture's parts."""
+    """Clients ask without a pause. The costly ones ask for the least alike, which measures every picture."""
     cheap: list[Maker] = [*WHOLE_PICTURE.values(), rare_word]
 
     def client(number: int, end: float) -> list[float]:
         """Each search's seconds, or NaN for an error."""
         rng, times = np.random.default_rng(number), []
-        makers: list[Maker] = [in_part] if number < COSTLY_CLIENTS else cheap
+        makers: list[Maker] = [unlike] if number < COSTLY_CLIENTS else cheap
         with httpx.Client(base_url=api.http.base_url, timeout=120, trust_env=False) as http:
             while (start := time.perf_counter()) < end:
                 query = makers[rng.integers(len(makers))](rng, size)

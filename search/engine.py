@@ -20,8 +20,8 @@ MAX_DEPTH = 16
 MAX_CLAUSES = 100
 MAX_EXAMPLES = 16
 MAX_LIMIT = 1000
-# In a large library a graded clause measures this many stills. The first MAX_LIMIT results come from those.
-SHORTLIST = 4000
+# In a large library a graded clause measures only a shortlist: so many results come from one of this length.
+STAGES = ((120, 1600), (1000, 6000), (10_000, 40_000))
 
 
 class Sort(TextChoices):
@@ -49,12 +49,16 @@ class Result:
 
 @dataclass(frozen=True)
 class Answer:
-    """`found` holds the ids of everything found, and `results` the page that was asked for."""
+    """`results` is the page that was asked for, and `found` holds the ids of everything found.
+
+    If the count `is_estimate`, `found` holds others too. That is never so for a search with a limit of 0.
+    """
 
     found: np.ndarray
     results: list[Result]
     notes: tuple[str, ...]
     count: int
+    is_estimate: bool
 
 
 def parse_query(query: Any) -> Clause:
@@ -69,9 +73,10 @@ def search(
     """A page of results, or BadQuery. Only librarians may ask for `unpublished` items too."""
     scope = Scope.of(current_library(), unpublished)
     if sort == Sort.RELEVANCE:
-        hits = clause.run(scope.with_shortlist(SHORTLIST))
+        hits, page = _best(clause, scope, offset, offset + limit)
+        if hits.is_estimate and not limit:
+            hits = clause.run(scope)
         found, count = hits.found, len(hits.items) + hits.unlisted
-        page = _best(clause, scope, hits, offset, offset + limit)
     else:
         hits = clause.run(scope)
         # A graded clause scores the whole library, and the whole library by date would answer nothing.
@@ -89,22 +94,27 @@ def search(
             results.append(
                 Result(item, float(source.scores[index]), evidence.reasons, frame, evidence.matches)
             )
-    return Answer(found, results, hits.notes, count)
+    return Answer(found, results, hits.notes, count, hits.is_estimate)
 
 
-def _best(clause: Clause, scope: Scope, hits: Hits, start: int, end: int) -> list[tuple[Hits, int]]:
-    """The places from `start` to `end` in the ranking, each as some hits and an index into them.
+def _best(clause: Clause, scope: Scope, start: int, end: int) -> tuple[Hits, list[tuple[Hits, int]]]:
+    """The hits, and the places from `start` to `end` in their ranking, each as some hits and an index into them.
 
-    Past the best of a shortlist, all other items follow by their exact scores. So each is on exactly one page.
+    Each stage fills the places up to its own last with items that no earlier one has placed, and the exact
+    scores fill the rest. So every item is on exactly one page, whatever the pages' sizes.
     """
-    head = hits.ranked(min(end, MAX_LIMIT) if hits.unlisted else end)
-    page = [(hits, index) for index in head[start:].tolist()]
-    if hits.unlisted and len(head) < end:
-        everything = clause.run(scope)
-        rest = everything.ranked(end)
-        rest = rest[~np.isin(everything.items[rest], hits.items[head])][: end - len(head)]
-        page += [(everything, index) for index in rest[max(start - len(head), 0) :].tolist()]
-    return page
+    placed, page = np.empty(0, np.int64), []
+    for last, length in (*STAGES, (end, None)):
+        hits = clause.run(scope.with_shortlist(length))
+        last = min(last, end) if hits.unlisted else end
+        best = hits.ranked(last)
+        if len(placed):
+            best = best[~np.isin(hits.items[best], placed)][: last - len(placed)]
+        page += [(hits, index) for index in best[max(start - len(placed), 0) :].tolist()]
+        placed = np.concatenate([placed, hits.items[best]])
+        if len(placed) == end or not hits.unlisted:
+            break
+    return hits, sorted(page, key=lambda place: -place[0].scores[place[1]])
 
 
 def _check_size(query: Any) -> None:

@@ -1,6 +1,6 @@
 """What a clause answers: items, their scores, and the means to explain any one of them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -37,7 +37,7 @@ class Hits:
 
     `evidence` takes an index into them, and is called only for the page of results that is shown.
     `notes` are sentences for the searcher, such as which words were added.
-    The last two fields are set by `out_of`.
+    The other fields are set by `out_of`.
     """
 
     items: np.ndarray
@@ -45,15 +45,13 @@ class Hits:
     evidence: Callable[[int], Evidence] = field(default=lambda index: Evidence())
     notes: tuple[str, ...] = ()
     unlisted: int = 0
+    is_estimate: bool = False
     _found: np.ndarray | None = None
 
     @classmethod
-    def of_items(cls, scope: Scope, items: Iterable[int], scores: Iterable[float] | None = None) -> "Hits":
-        """Hits from item ids in any order, less those outside the scope. An item's best score counts."""
-        ids = np.fromiter(items, np.int64)
-        values = np.ones(len(ids)) if scores is None else np.fromiter(scores, np.float64)
-        best = _best_of_each(scope, ids, values)
-        return cls(ids[best], values[best])
+    def of_set(cls, items: np.ndarray) -> "Hits":
+        """Ascending items that all fit fully."""
+        return cls(items, np.broadcast_to(1.0, len(items)))
 
     @classmethod
     def of_stills(
@@ -75,9 +73,17 @@ class Hits:
 
         return cls(items[best], scores[best].astype(np.float64), evidence)
 
-    def out_of(self, found: np.ndarray | None) -> "Hits":
-        """These hits as only the best of all the items `found`, which a scope with a shortlist permits."""
-        return self if found is None else replace(self, unlisted=len(found) - len(self.items), _found=found)
+    def out_of(self, found: np.ndarray | None, share: float | None = None) -> "Hits":
+        """These hits as only the best of all the items `found`, which a scope with a shortlist permits.
+
+        With a `share`, only about that many of those are really found, and the count is an estimate.
+        """
+        if found is None:
+            return self
+        unlisted = len(found) - len(self.items)
+        if share is not None:
+            unlisted = max(round(share * len(found)) - len(self.items), 1)
+        return replace(self, unlisted=unlisted, is_estimate=share is not None, _found=found)
 
     @property
     def found(self) -> np.ndarray:
@@ -88,12 +94,18 @@ class Hits:
         index = int(self.items.searchsorted(item))
         return index if index < len(self.items) and self.items[index] == item else None
 
+    def scores_of(self, items: np.ndarray) -> np.ndarray:
+        """For items that are listed."""
+        return self.scores if items is self.items else self.scores[self.items.searchsorted(items)]
+
     def ranked(self, count: int) -> np.ndarray:
         """The indexes of the best `count`, best first. Equal scores go by id, so that pages never overlap."""
-        candidates = np.arange(len(self.scores))
-        if 0 < count < len(candidates):
-            candidates = np.flatnonzero(self.scores >= np.partition(self.scores, -count)[-count])
-        return candidates[np.argsort(-self.scores[candidates], kind="stable")[:count]]
+        if not 0 < count < len(self.scores):
+            return np.argsort(-self.scores, kind="stable") if count else np.empty(0, np.int64)
+        least = np.partition(self.scores, -count)[-count]
+        better = np.flatnonzero(self.scores > least)
+        tied = np.flatnonzero(self.scores == least)[: count - len(better)]
+        return np.concatenate([better[np.argsort(-self.scores[better], kind="stable")], tied])
 
 
 def _best_of_each(scope: Scope, items: np.ndarray, scores: np.ndarray) -> np.ndarray:

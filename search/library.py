@@ -15,6 +15,7 @@ from django.db.models import Q, QuerySet
 
 from catalog.models import Change, Item, State, Still
 from features.extractors import Extractor
+from search.selection import ascending_ids
 
 if TYPE_CHECKING:
     from search.indexes.table import Table
@@ -66,7 +67,7 @@ class Library:
             previous._older_tables | previous._tables if previous else {}
         )
         self._lock = threading.Lock()
-        self._selected = lru_cache(_KEPT_SELECTIONS)(_ascending_ids)
+        self._selected = lru_cache(_KEPT_SELECTIONS)(ascending_ids)
         self.fresh_until = time.monotonic() + FRESH_SECONDS_AN_ITEM * size
 
     def table(self, extractor: Extractor) -> "Table":
@@ -77,10 +78,10 @@ class Library:
                 self._tables[extractor] = Table(extractor, self._older_tables.pop(extractor, None))
             return self._tables[extractor]
 
-    def selected(self, items: QuerySet[Item]) -> np.ndarray:
-        """The ids that a query selects, in ascending order. The snapshot keeps those of the last few queries."""
+    def selected(self, ids: QuerySet[Any, Any]) -> np.ndarray:
+        """What a query of one column of item ids selects, in ascending order. The last few are kept."""
         try:
-            return self._selected(*items.order_by().values_list("pk").query.sql_with_params())
+            return self._selected(*ids.order_by().query.sql_with_params())
         except EmptyResultSet:
             return np.empty(0, np.int64)
 
@@ -105,19 +106,10 @@ class Library:
 
 
 def _rows(rows: QuerySet[Any, Any], columns: int) -> np.ndarray:
-    return _integers(*rows.query.sql_with_params()).reshape(-1, columns)
-
-
-def _ascending_ids(sql: str, parameters: tuple[Any, ...]) -> np.ndarray:
-    ids = np.sort(_integers(sql, parameters))
-    return ids[np.diff(ids, prepend=0) > 0]
-
-
-def _integers(sql: str, parameters: tuple[Any, ...]) -> np.ndarray:
     """Straight from the cursor: the ORM's conversions would take most of a large library's start."""
     with connection.cursor() as cursor:
-        cursor.execute(sql, parameters)
-        return np.fromiter(chain.from_iterable(cursor), np.int64)
+        cursor.execute(*rows.query.sql_with_params())
+        return np.fromiter(chain.from_iterable(cursor), np.int64).reshape(-1, columns)
 
 
 def _grown(values: np.ndarray, size: int) -> np.ndarray:
@@ -195,6 +187,11 @@ class Scope:
         allowed = np.zeros(len(self.allowed), bool)
         allowed[items] = True
         return Scope(self.library, self.visible, allowed, self.shortlist, {"items": items})
+
+    def without(self, items: np.ndarray) -> np.ndarray:
+        """The allowed items other than these, in ascending order."""
+        dropped = items[self.allows(items)]
+        return np.delete(self.items, self.items.searchsorted(dropped)) if len(dropped) else self.items
 
     def allows(self, items: np.ndarray) -> np.ndarray:
         return self.allowed.take(items, mode="clip")

@@ -19,10 +19,9 @@ if TYPE_CHECKING:
     from search.indexes.table import Table
 
 SAMPLE = 1024  # the most stills that scores are calibrated against
-SHORTLISTED_FROM = (
-    4  # times the shortlist's length: fewer stills are measured as quickly as they are searched
-)
+EXACT_UP_TO = 16_000  # so many stills are measured about as quickly as they are searched
 COSTLY_STILLS = 50_000
+_FEW = 16  # up to one item in so many, looking each up is quicker than a pass over the table
 
 # From the arrays of n stills to their n distances from the query.
 Measure = Callable[["Rows"], np.ndarray]
@@ -66,14 +65,16 @@ def scan(
 
 def measured(scope: Scope, extractor: Extractor, measure: Measure, probe: "Probe | None" = None) -> Measured:
     """For a clause that has more to do with the distances, such as to re-rank the nearest."""
-    from search.indexes.sketches import Sketches
+    from search.indexes.shortlists import shortlist
 
-    table, allowed = scope.table(extractor), allowed_positions(scope, extractor)
-    if probe and scope.shortlist and np.count_nonzero(allowed) > SHORTLISTED_FROM * scope.shortlist:
-        sketches = scope.remembered(probe.index, lambda: Sketches(table, probe.index, allowed))
-        positions, found = sketches.shortlist(probe, scope.shortlist), described_items(scope, extractor)
+    table = scope.table(extractor)
+    if probe and scope.shortlist and is_large(described_items(scope, extractor), scope.shortlist):
+        positions = shortlist(table, probe, allowed_positions(scope, extractor), scope.shortlist)
+        found = described_items(scope, extractor)
+    elif _are_few(scope.items, table):
+        positions, found = np.sort(_positions_of(scope.items, scope, table)), None
     else:
-        positions, found = np.flatnonzero(allowed), None
+        positions, found = np.flatnonzero(allowed_positions(scope, extractor)), None
     with admitted() if len(positions) > COSTLY_STILLS else nullcontext():
         distances = table.measure(measure, positions)
     sample = sample_positions(scope.whole, extractor)
@@ -82,16 +83,24 @@ def measured(scope: Scope, extractor: Extractor, measure: Measure, probe: "Probe
     return Measured(scope, table, positions, distances, population, found)
 
 
+def is_large(items: np.ndarray, shortlist: int) -> bool:
+    """Whether a shortlist of that length saves time among these items."""
+    return len(items) > max(EXACT_UP_TO, 4 * shortlist)
+
+
 def allowed_positions(scope: Scope, extractor: Extractor) -> np.ndarray:
     """Whether the scope allows each position of the extractor's table."""
 
     def compute() -> np.ndarray:
-        table = scope.table(extractor)
-        if len(scope.items) > len(table.stills) // 16:
-            return scope.allows_stills(table.stills)
-        positions = table.positions(scope.library.stills_of(scope.items))
-        allowed = np.zeros(len(table.stills), bool)
-        allowed[positions[positions >= 0]] = True
+        table, whole = scope.table(extractor), scope.whole
+        if _are_few(scope.items, table):
+            allowed = np.zeros(len(table.stills), bool)
+            allowed[_positions_of(scope.items, scope, table)] = True
+        elif 0 < len(whole.items) - len(scope.items) < len(table.stills) // _FEW:
+            allowed = allowed_positions(whole, extractor).copy()
+            allowed[_positions_of(np.flatnonzero(whole.allowed ^ scope.allowed), scope, table)] = False
+        else:
+            allowed = scope.allows_stills(table.stills)
         return allowed
 
     return scope.remembered(("allowed", extractor), compute)
@@ -100,14 +109,24 @@ def allowed_positions(scope: Scope, extractor: Extractor) -> np.ndarray:
 def described_items(scope: Scope, extractor: Extractor) -> np.ndarray:
     """The allowed items that the extractor has described."""
 
+    def undescribed() -> np.ndarray:
+        waiting = scope.visible.copy()
+        waiting[scope.library.items_of(scope.table(extractor).stills)] = False
+        return np.flatnonzero(waiting)
+
     def compute() -> np.ndarray:
-        described = np.zeros_like(scope.allowed)
-        described[
-            scope.library.items_of(scope.table(extractor).stills[allowed_positions(scope, extractor)])
-        ] = True
-        return scope.items if np.count_nonzero(described) == len(scope.items) else np.flatnonzero(described)
+        return scope.without(scope.whole.remembered(("undescribed", extractor), undescribed))
 
     return scope.remembered(("items", extractor), compute)
+
+
+def _are_few(items: np.ndarray, table: "Table") -> bool:
+    return len(items) < len(table.stills) // _FEW
+
+
+def _positions_of(items: np.ndarray, scope: Scope, table: "Table") -> np.ndarray:
+    positions = table.positions(scope.library.stills_of(items))
+    return positions[positions >= 0].astype(np.int64)
 
 
 def sample_positions(scope: Scope, extractor: Extractor) -> np.ndarray:

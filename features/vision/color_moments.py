@@ -17,6 +17,7 @@ from features.vision.sketches import BLOCK
 _USUAL_TOLERANCES = np.array([0.3, palette.TINT_TOLERANCE, palette.TINT_TOLERANCE], np.float32)
 # A byte is 255 × (value + offset) × factor, for lightness and the two axes of tint.
 _OFFSETS, _FACTORS = np.array([0, 1, 1], np.float32), np.array([1, 0.5, 0.5], np.float32)
+_COARSEST = 4  # a larger cell is seldom one cloud of colors, so it is estimated from its parts
 
 
 def moments(layouts: np.ndarray) -> np.ndarray:
@@ -36,12 +37,18 @@ def painted_matcher(
     grid: int, cells: Sequence[PaintedCell]
 ) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
     """For moments that are filed in blocks, a value that rises with `color_layout.painted_match`."""
-    columns = np.array([4 * cell_number(grid, cell.row, cell.column) for cell in cells])
+    fine = max(grid, _COARSEST)
+    columns = 4 * np.array([_parts_of(cell, fine // grid, fine) for cell in cells])
     colors = palette.oklab(np.array([cell.color for cell in cells]))
     tolerances = np.tile(_USUAL_TOLERANCES, (len(cells), 1))
     tolerances[:, 0] = palette.lightness_tolerance(palette.tint(colors))
     factors, targets = 1 / (255 * _FACTORS * tolerances), (_coordinates(colors) + _OFFSETS) / tolerances
     return lambda codes, blocks: _painted_match(codes, blocks, columns, factors, targets)
+
+
+def _parts_of(cell: PaintedCell, span: int, grid: int) -> list[int]:
+    top, left = span * cell.row, span * cell.column
+    return [cell_number(grid, top + row, left + column) for row, column in np.ndindex(span, span)]
 
 
 def _coordinates(colors: np.ndarray) -> np.ndarray:
@@ -75,14 +82,20 @@ def _painted_match(
     codes: np.ndarray, blocks: np.ndarray, columns: np.ndarray, factors: np.ndarray, targets: np.ndarray
 ) -> np.ndarray:
     matches = np.zeros((len(blocks), BLOCK), np.float32)
-    one, half = np.float32(1), np.float32(0.5)
+    one, half, alike = np.float32(1), np.float32(0.5), np.empty(BLOCK, np.float32)
     for number, block in enumerate(blocks):
-        for cell, column in enumerate(columns):
-            values, totals = codes[block, column : column + 4], matches[number]
+        for cell in range(len(columns)):
             (a, b, c), (x, y, z) = factors[cell], targets[cell]
+            alike[:] = 0
+            for column in columns[cell]:
+                values = codes[block, column : column + 4]
+                for member in range(BLOCK):
+                    gaps = a * values[0, member] - x, b * values[1, member] - y, c * values[2, member] - z
+                    uniform = np.float32(1 / 255) * values[3, member]
+                    gap = half * (gaps[0] ** 2 + gaps[1] ** 2 + gaps[2] ** 2) * (uniform * uniform) ** 2
+                    alike[member] += (
+                        uniform / (one + gap + half * gap * gap)
+                    ) ** 2  # the divisor stands for exp(gap)
             for member in range(BLOCK):
-                gaps = a * values[0, member] - x, b * values[1, member] - y, c * values[2, member] - z
-                uniform = np.float32(1 / 255) * values[3, member]
-                gap = half * (gaps[0] ** 2 + gaps[1] ** 2 + gaps[2] ** 2) * (uniform * uniform) ** 2
-                totals[member] += uniform / (one + gap + half * gap * gap)  # the divisor stands for exp(gap)
+                matches[number, member] += np.sqrt(alike[member])
     return matches

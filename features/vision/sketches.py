@@ -125,3 +125,39 @@ def squared_distances(
                     difference = np.float32(values[member]) * step - target
                     totals[member] += difference * difference
     return sums
+
+
+@njit(cache=True, nogil=True)
+def absolute_distances(
+    codes: np.ndarray, blocks: np.ndarray, columns: np.ndarray, target: np.ndarray
+) -> np.ndarray:
+    """Σ |code − target| over some columns: (blocks, BLOCK)."""
+    distances, sums = np.empty((len(blocks), BLOCK), np.float32), np.empty(BLOCK, np.uint16)
+    for number, block in enumerate(blocks):
+        sums[:] = 0
+        for column in columns:
+            values, wanted = codes[block, column], target[column]
+            for member in range(BLOCK):
+                sums[member] += max(values[member], wanted) - min(values[member], wanted)
+        for member in range(BLOCK):
+            distances[number, member] = sums[member]
+    return distances
+
+
+@njit(cache=True, nogil=True)
+def members_under(
+    limit: float, costs: np.ndarray, blocks: np.ndarray, members: np.ndarray, allowed: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The allowed members of some blocks that cost less than the limit, with their costs and their blocks."""
+    kept, homes = np.empty(costs.size, np.int64), np.empty(costs.size, np.int64)
+    kept_costs, count = np.empty(costs.size, np.float32), 0
+    for number, block in enumerate(blocks):
+        cheap = 0
+        for place in range(BLOCK):  # vectorized, and most blocks end here
+            cheap += costs[number, place] < limit
+        for place in range(BLOCK if cheap else 0):
+            member = members[block, place]
+            if costs[number, place] < limit and allowed[member]:
+                kept[count], kept_costs[count], homes[count] = member, costs[number, place], block
+                count += 1
+    return kept[:count], kept_costs[:count], homes[:count]

@@ -21,6 +21,7 @@ _GRID = 16
 # A window's side in cells of the grid, and how many such windows fit along a side of the picture.
 _SIZES = {16: 1, 12: 2, 8: 3, 6: 5, 4: 5}
 _WINDOW_PIXELS = 64
+_GROUPS = 16
 
 WINDOWS = tuple(
     Box(column / _GRID, row / _GRID, side / _GRID, side / _GRID)
@@ -50,6 +51,11 @@ def subwindows(picture: Picture) -> np.ndarray:
 def part_distances(descriptors: np.ndarray, example: np.ndarray, bins: range) -> np.ndarray:
     """The L1 distance from a whole example to the nearest window in each of (n, 58, 64) descriptors."""
     return _nearest_windows(descriptors, example[:, 0].copy(), bins.start, bins.stop)[0]
+
+
+def typical_windows(descriptors: np.ndarray) -> np.ndarray:
+    """A sketch, (n, 16, 58) uint8. Windows overlap, so the means of some groups of them stand well for all."""
+    return _group_means(descriptors, _GROUPS)
 
 
 def best_part(descriptor: np.ndarray, example: np.ndarray, bins: range) -> Box:
@@ -82,6 +88,17 @@ def _coverage() -> np.ndarray:
 _COUNT = len(WINDOWS)
 
 
+@njit(cache=True, nogil=True, inline="always")
+def _measure_windows(
+    descriptor: np.ndarray, model: np.ndarray, first_bin: int, end_bin: int, sums: np.ndarray
+) -> None:
+    sums[:] = 0
+    for index in range(first_bin, end_bin):
+        found, wanted = descriptor[index], model[index]
+        for window in range(_COUNT):
+            sums[window] += max(found[window], wanted) - min(found[window], wanted)
+
+
 @njit(cache=True, nogil=True)
 def _nearest_windows(
     descriptors: np.ndarray, model: np.ndarray, first_bin: int, end_bin: int
@@ -89,11 +106,32 @@ def _nearest_windows(
     distances, windows = np.empty(len(descriptors), np.float32), np.empty(len(descriptors), np.uint8)
     sums = np.empty(_COUNT, np.uint16)
     for item in range(len(descriptors)):
-        sums[:] = 0
-        for index in range(first_bin, end_bin):
-            found, wanted = descriptors[item, index], model[index]
-            for window in range(_COUNT):
-                sums[window] += max(found[window], wanted) - min(found[window], wanted)
+        _measure_windows(descriptors[item], model, first_bin, end_bin, sums)
         windows[item] = sums.argmin()
         distances[item] = sums[windows[item]]
     return distances, windows
+
+
+@njit(cache=True, nogil=True)
+def _group_means(descriptors: np.ndarray, groups: int) -> np.ndarray:
+    """Each group forms around the window that is farthest from the groups before it."""
+    bins = descriptors.shape[1]
+    means = np.empty((len(descriptors), groups, bins), np.uint8)
+    sums, group_of = np.empty(_COUNT, np.uint16), np.empty(_COUNT, np.int64)
+    for item, descriptor in enumerate(descriptors):
+        nearest = np.full(_COUNT, 2**16 - 1, np.uint16)
+        for group in range(groups):
+            _measure_windows(descriptor, descriptor[:, nearest.argmax()], 0, bins, sums)
+            for window in range(_COUNT):
+                if sums[window] < nearest[window]:
+                    nearest[window], group_of[window] = sums[window], group
+        totals, sizes = np.zeros((groups, bins), np.int32), np.zeros(groups, np.int32)
+        for window in range(_COUNT):
+            sizes[group_of[window]] += 1
+            for index in range(bins):
+                totals[group_of[window], index] += descriptor[index, window]
+        for group in range(groups):
+            source = group if sizes[group] else 0  # a plain picture has fewer groups
+            for index in range(bins):
+                means[item, group, index] = totals[source, index] / sizes[source] + 0.5
+    return means

@@ -15,10 +15,10 @@ from features.vision.palette import NO_COLOR
 from search.clauses.base import Clause
 from search.clauses.example import ExampleClause
 from search.clauses.fields import Color, Number, Strict, css_color
-from search.clauses.grids import MOST_CELLS, Cell, GridClause, cell_breadth
+from search.clauses.grids import MOST_CELLS, Cell, GridClause
 from search.clauses.parts import whole_or_part
 from search.hits import Hits
-from search.indexes.looks import BINS, HISTOGRAM, LAYOUTS, MOMENTS
+from search.indexes.looks import AMOUNTS, HISTOGRAM, LAYOUTS, MOMENTS, WINDOWS
 from search.indexes.sketches import best_matches
 from search.library import Scope
 from search.measuring import measured, scan
@@ -27,14 +27,12 @@ MOST_COLORS = 32
 EXAMPLE_GRID = 4
 # Shares come rounded to whole percentages, so their sum may be a little over 1.
 _SHARE_SLACK = 0.03
-# Pictures that hold a little of one color differ in all the rest, so they lie in many blocks.
-_AMOUNTS_BREADTH = 8
 
 
 class ColorHistogram(ExampleClause):
     """Pictures with the same colors as the example, wherever they lie. With a box, parts of pictures too."""
 
-    indexes, costly = (HISTOGRAM.index,), False
+    indexes, costly = (HISTOGRAM.index, WINDOWS), False
 
     def score(self, scope: Scope) -> Hits:
         example = self.example(scope)
@@ -62,7 +60,7 @@ class ColorAmounts(Clause):
 
     colors = serializers.ListField(child=ColorShare(), allow_empty=False, max_length=MOST_COLORS)
 
-    indexes, costly = (BINS,), False
+    indexes, costly = (AMOUNTS,), False
 
     def validate_colors(self, colors: list[dict[str, Any]]) -> list[Amount]:
         if sum(entry["share"] for entry in colors) > 1 + _SHARE_SLACK:
@@ -71,7 +69,7 @@ class ColorAmounts(Clause):
 
     def score(self, scope: Scope) -> Hits:
         recipe = Recipe(self.validated_data["colors"])
-        probe = best_matches(BINS, recipe.match_blocks, _AMOUNTS_BREADTH)
+        probe = best_matches(AMOUNTS, recipe.matcher())
         return scan(scope, EXTRACTOR, lambda rows: 1 - recipe.match(rows["histogram"]), 0.8, probe)
 
     def summary(self) -> str:
@@ -107,7 +105,7 @@ class ColorLayout(GridClause):
                 scope, EXTRACTOR, lambda rows: 1 - example_match(rows["layout"], grid, layout), 0.6, probe
             )
         cells = [PaintedCell(**cell) for cell in self.validated_data["cells"]]
-        probe = best_matches(MOMENTS, painted_matcher(grid, cells), cell_breadth(len(cells), grid))
+        probe = best_matches(MOMENTS, painted_matcher(grid, cells))
         return scan(
             scope, EXTRACTOR, lambda rows: 1 - painted_match(rows["layout"], grid, cells), 0.85, probe
         )

@@ -37,8 +37,9 @@ class Example:
         item: int | None = None,
         still: int | None = None,
     ) -> None:
-        self._scope, self._load = scope, load
+        self.scope, self._load = scope, load
         self.box, self.item, self.still = None if box == WHOLE else box, item, still
+        self._described: dict[Extractor, Arrays] = {}
 
     @classmethod
     def of_item(
@@ -71,11 +72,14 @@ class Example:
 
     def arrays(self, extractor: Extractor) -> Arrays:
         """The extractor's description of the part in the box."""
-        return extractor.describe(self.picture) if self.box else self.whole_arrays(extractor)
+        if extractor not in self._described:
+            described = extractor.describe(self.picture) if self.box else self.whole_arrays(extractor)
+            self._described[extractor] = described
+        return self._described[extractor]
 
     def whole_arrays(self, extractor: Extractor) -> Arrays:
         """Its description of the whole picture: the stored one, if there is one."""
-        stored = self._scope.table(extractor).arrays_of(self.still) if self.still else None
+        stored = self.scope.table(extractor).arrays_of(self.still) if self.still else None
         return stored or extractor.describe(self.whole)
 
 
@@ -111,6 +115,7 @@ class ExampleClause(Clause):
 
     # False in a clause that can be asked in another way too, and checks that itself.
     needs_example: ClassVar[bool] = True
+    _example: Example | None = None
 
     def validate_upload(self, token: str) -> Upload:
         upload = Upload.objects.live().filter(token=token).first()
@@ -133,6 +138,12 @@ class ExampleClause(Clause):
         return any(name in self.validated_data for name in SOURCES)
 
     def example(self, scope: Scope) -> Example:
+        """One search may run a clause several times, and describes its example once."""
+        if self._example is None or self._example.scope.visible is not scope.visible:
+            self._example = self._new_example(scope.whole)
+        return self._example
+
+    def _new_example(self, scope: Scope) -> Example:
         given = self.validated_data
         if "item" in given:
             return Example.of_item(scope, given["item"], given.get("box"), given.get("frame", 0))

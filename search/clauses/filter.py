@@ -1,9 +1,9 @@
 """Catalogue facts."""
 
+from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
@@ -15,6 +15,9 @@ from search.clauses.base import Clause, Kind
 from search.clauses.fields import ItemId
 from search.hits import Hits
 from search.library import Scope
+from search.selection import among
+
+_FEW = 200  # with one item in so many left, it is quicker to ask about those alone
 
 
 class PeriodField(serializers.CharField):
@@ -58,16 +61,28 @@ class Filter(Clause):
 
     def score(self, scope: Scope) -> Hits:
         items = scope.items
-        if conditions := self.conditions():
-            items = scope.library.selected(Item.objects.filter(*conditions))
-            items = items[scope.allows(items)]
-        return Hits(items, np.ones(len(items)))
+        for rows, field in self._selections():
+            if len(items) < len(scope.visible) // _FEW:
+                rows = among(rows, items, field)
+            ids = scope.library.selected(rows.values_list(field))
+            items = ids[scope.allows(ids)]
+            scope = scope.narrowed(items)
+        return Hits.of_set(items)
 
-    def conditions(self) -> list[Q]:
-        given, conditions = self.validated_data, []
+    def _selections(self) -> Iterator[tuple[QuerySet[Any], str]]:
+        """Rows, and their field that names an item. Each table is asked alone: a join would cost ten times more."""
+        given = self.validated_data
         if "collection" in given:
             collection = Collection.objects.named(given["collection"])
-            conditions.append(Q(pk__in=Item.objects.in_collection(collection) if collection else []))
+            family = collection.family() if collection else []
+            yield Item.collections.through.objects.filter(collection__in=family), "item"
+        if "concept" in given:
+            yield ItemTerm.objects.under(Concept.objects.called(given["concept"])), "item"
+        if conditions := self._conditions():
+            yield Item.objects.filter(*conditions), "pk"
+
+    def _conditions(self) -> list[Q]:
+        given, conditions = self.validated_data, []
         if "media" in given:
             conditions.append(Q(original__media=given["media"]))
         if "video" in given:
@@ -81,9 +96,6 @@ class Filter(Clause):
             if name == "rights":
                 part |= rights.condition(given[name])
             conditions.append(Q(**{name: given[name]}) if given["exact"] else part)
-        if "concept" in given:
-            terms = ItemTerm.objects.under(Concept.objects.called(given["concept"]))
-            conditions.append(Q(pk__in=terms.values("item")))
         return conditions
 
     def summary(self) -> str:

@@ -12,11 +12,6 @@ from search.clauses.fields import Strict
 MOST_CELLS = LAYOUT_GRIDS[-1] ** 2
 
 
-def cell_breadth(cells: int, grid: int) -> float:
-    """Stills are filed by all their cells, so a search for a small part of a picture must look more widely."""
-    return min(grid**2 / cells, 8)
-
-
 class Cell(Strict):
     row = serializers.IntegerField(min_value=0, help_text="Counted from 0, at the top.")
     column = serializers.IntegerField(min_value=0, help_text="Counted from 0, at the left.")

@@ -1,9 +1,12 @@
 """Words in an item's record."""
 
+from dataclasses import replace
+
 import numpy as np
 from rest_framework import serializers
 
 from search.clauses.base import Clause, Kind
+from search.combining import joined
 from search.errors import BadQuery
 from search.hits import Hits
 from search.library import Scope
@@ -36,12 +39,11 @@ class Keywords(Clause):
         except QueryTooLarge as error:
             raise BadQuery("text", str(error)) from None
         if query is None:
-            return Hits.of_items(scope, [])
+            return Hits.of_set(np.empty(0, np.int64))
         expansion = Expansion(query if self.validated_data["expand"] else None)
         exact, wide = (bounded(expansion.apply(query, wanted)) for wanted in (False, True))
         if isinstance(wide, Not):
-            unwanted = [item for item, _ in index.ranked(wide.part)]
-            return Hits.of_items(scope, np.setdiff1d(scope.items, unwanted))
+            return Hits.of_set(scope.without(index.matching(wide.part)))
         # The words in the order typed find nothing new, and lift the items that have them so.
         in_order = phrase(query.parts) if isinstance(query, All) else None
         hits = _hits(scope, AnyOf((exact, in_order)) if in_order else exact, EXACT_SCORES)
@@ -49,15 +51,12 @@ class Keywords(Clause):
             return hits
         more = _hits(scope, All((wide, Not(exact))), EXPANDED_SCORES)
         notes = tuple(expansion.notes(more.items[more.ranked(NOTED_ITEMS)].tolist()))
-        items, scores = np.concatenate([hits.items, more.items]), np.concatenate([hits.scores, more.scores])
-        items, first = np.unique(items, return_index=True)
-        return Hits(items, scores[first], notes=notes)
+        return replace(joined(hits, more), notes=notes)
 
     def summary(self) -> str:
         return self.validated_data["text"]
 
 
 def _hits(scope: Scope, query: Query, scores: tuple[float, float]) -> Hits:
-    rows = np.array(index.ranked(query), dtype=[("item", np.int64), ("relevance", np.float64)])
-    rows = rows[scope.allows(rows["item"])]
-    return Hits(rows["item"], np.interp(rows["relevance"], (0, rows["relevance"].max(initial=1e-12)), scores))
+    items, relevance = index.ranked(query, scope.allows)
+    return Hits(items, np.interp(relevance, (0, relevance.max(initial=1e-12)), scores))

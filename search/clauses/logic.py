@@ -1,7 +1,6 @@
 """Conjunction, disjunction and exclusion."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -10,11 +9,14 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from search.clauses.base import Clause, Kind, parse_clause
-from search.hits import MATCHED, Evidence, Hits
+from search.combining import both, either, joined, union
+from search.hits import MATCHED, Hits
 from search.library import Scope
 
-# A conjunction's shortlists are made long enough for this many items to be expected on all of them.
-EXPECTED_IN_COMMON = 200
+# A conjunction's shortlists are made long enough for this share of one to be expected on all of them.
+EXPECTED_IN_COMMON = 1 / 8
+_REFINED_BY = 100
+ESTIMATED_FROM = 1000  # the items from which the count of a search with visual exclusions is estimated
 
 
 class ClauseField(serializers.Field):
@@ -40,8 +42,9 @@ class Group(Clause):
 class All(Group):
     """Items that every clause finds.
 
-    Words and filters narrow the library, and the visual clauses rank what is left. The score is the weighted
-    geometric mean of theirs, so it takes a good match on each. Give words a `weight` to let them rank too.
+    Words, filters and exclusions narrow the library, and the visual clauses rank what is left. The score is the
+    weighted geometric mean of theirs, so it takes a good match on each. Give the others a `weight` to let them
+    rank too.
     """
 
     @cached_property
@@ -50,42 +53,44 @@ class All(Group):
         return kinds.pop() if len(kinds) == 1 else Kind.VERIFIED
 
     def score(self, scope: Scope) -> Hits:
-        members = sorted(self.members, key=lambda member: member.kind)
-        visual = members[-1].kind != Kind.SET
+        weights = self._weights()
+        # A shortlist knows nothing of how well the other clauses score.
+        if any(weight and not _has_shortlist(member) for member, weight in weights.items()):
+            scope = scope.with_shortlist(None)
+        late = list(filter(_is_visual_exclusion, weights))
+        # Excluding only from a shortlist makes the count an estimate, which an outer clause could not use.
+        if late and self.path != "query":
+            scope = scope.with_shortlist(None)
+        early, shares, parts = (
+            [each for each in weights if each not in late],
+            np.array([*weights.values()]),
+            [],
+        )
+        for member in early:
+            parts.append(member.run(scope.with_shortlist(_shortlist_for(member, early, scope))))
+            scope = scope.narrowed(parts[-1].found)
+        items = parts[-1].items if parts else scope.items
+        if sum(map(_has_shortlist, early)) > 1 and any(part.unlisted for part in parts):
+            lists = [part.items for member, part in zip(early, parts, strict=True) if _has_shortlist(member)]
+            items = union([each[scope.allows(each)] for each in lists], scope.items)
+            parts = _covering(items, scope, early, parts)
+        is_partial = len(items) < len(scope.items)
+        for member in late:
+            parts.append(member.run(scope.narrowed(items)))
+            items = parts[-1].items
+        hits = both(items, parts, shares)
+        return hits.out_of(scope.items, _share_left(late, scope)) if is_partial else hits
+
+    def _weights(self) -> dict[Clause, float]:
+        """The members in the order in which they run, with weights that sum to 1."""
+        members = sorted(self.members, key=lambda member: (member.kind, _is_visual_exclusion(member)))
+        visual = [member for member in members if member.kind != Kind.SET]
+        ranking = [member for member in visual if not isinstance(member, Not)] or visual or members
         weights = np.array(
-            [
-                member.validated_data.get("weight", float(member.kind != Kind.SET or not visual))
-                for member in members
-            ]
+            [member.validated_data.get("weight", float(member in ranking)) for member in members]
         )
         weights = weights if weights.any() else np.ones(len(members))
-        weights = weights / weights.sum()
-        # A shortlist knows nothing of how well the other clauses score.
-        if any(
-            weight and member.kind != Kind.GRADED for member, weight in zip(members, weights, strict=True)
-        ):
-            scope = scope.with_shortlist(None)
-        parts = []
-        for member in members:
-            parts.append(member.run(scope.with_shortlist(self._shortlist_for(member, scope))))
-            scope = scope.narrowed(parts[-1].found)
-        graded = [part for member, part in zip(members, parts, strict=True) if member.kind == Kind.GRADED]
-        items = parts[-1].items
-        if len(graded) > 1 and any(part.unlisted for part in graded):
-            listed = _union(scope, [part.items for part in graded])
-            items = listed[scope.allows(listed)] if all(part.unlisted for part in graded) else scope.items
-            parts = _covering(items, scope, members, parts)
-        scores = np.array([part.scores[part.items.searchsorted(items)] for part in parts])
-        means = np.prod(scores ** weights[:, None], axis=0)
-        return _combined(items, means, parts, weights).out_of(scope.items)
-
-    def _shortlist_for(self, member: Clause, scope: Scope) -> int | None:
-        """The more clauses rank, the further down each one's list the best lie, as Fagin showed."""
-        if member.kind != Kind.GRADED or scope.shortlist is None:
-            return None
-        ranking = sum(each.kind == Kind.GRADED for each in self.members)
-        depth = len(scope.items) ** (1 - 1 / ranking) * EXPECTED_IN_COMMON ** (1 / ranking)
-        return max(scope.shortlist, round(depth))
+        return dict(zip(members, (weights / weights.sum()).tolist(), strict=True))
 
     def summary(self) -> str:
         return _(" and ").join(member.summary() for member in self.members)
@@ -103,8 +108,8 @@ class AnyOf(Group):
             member.run(scope if member.kind == Kind.GRADED else scope.with_shortlist(None))
             for member in self.members
         ]
-        found = _union(scope, [part.found for part in parts])
-        items = _union(scope, [part.items for part in parts])
+        found = union([part.found for part in parts], scope.items)
+        items = union([part.items for part in parts], scope.items)
         parts = _covering(items, scope, self.members, parts)
         weights = np.array([member.validated_data.get("weight", 1.0) for member in self.members])
         weights = weights / weights.max() if weights.any() else np.ones(len(parts))
@@ -137,57 +142,52 @@ class Not(Clause):
         if self.kind == Kind.GRADED:
             unlike = found.scores < MATCHED
             return Hits(found.items[unlike], 1 - found.scores[unlike])
-        items = np.delete(scope.items, scope.items.searchsorted(found.items))
-        return Hits(items, np.ones(len(items)))
+        return Hits.of_set(scope.without(found.items))
 
     def summary(self) -> str:
         return _("Not: %s") % self.validated_data["clause"].summary()
 
 
-def either(items: np.ndarray, parts: Sequence[Hits], weights: np.ndarray) -> Hits:
-    """`items` are all that the parts list. Each scores as the chance that one of the parts is right about it."""
-    missed = np.ones(len(items))
-    for part, weight in zip(parts, weights, strict=True):
-        missed[items.searchsorted(part.items)] *= 1 - weight * part.scores
-    return _combined(items, 1 - missed, parts, weights)
+def _is_visual_exclusion(clause: Clause) -> bool:
+    return clause.kind == Kind.GRADED and isinstance(clause, Not)
 
 
-def _union(scope: Scope, lists: Sequence[np.ndarray]) -> np.ndarray:
-    if any(items is scope.items for items in lists):
-        return scope.items
-    held = np.zeros(len(scope.allowed), bool)
-    for items in lists:
-        held[items] = True
-    return np.flatnonzero(held)
+def _has_shortlist(clause: Clause) -> bool:
+    return clause.kind == Kind.GRADED and not isinstance(clause, Not)
+
+
+def _shortlist_for(member: Clause, members: Sequence[Clause], scope: Scope) -> int | None:
+    """The more clauses rank, the further down each one's list the best lie, as Fagin showed."""
+    if not _has_shortlist(member) or scope.shortlist is None:
+        return None
+    ranking = sum(map(_has_shortlist, members))
+    depth = len(scope.items) ** (1 - 1 / ranking) * (EXPECTED_IN_COMMON * scope.shortlist) ** (1 / ranking)
+    return max(scope.shortlist, round(depth))
+
+
+def _share_left(exclusions: Sequence[Clause], scope: Scope) -> float | None:
+    if not exclusions:
+        return None
+    count = min(ESTIMATED_FROM, len(scope.items))
+    left = np.sort(np.random.default_rng(0).choice(scope.items, count, replace=False))
+    for exclusion in exclusions:
+        left = exclusion.run(scope.narrowed(left)).items
+    return len(left) / count
 
 
 def _covering(
     items: np.ndarray, scope: Scope, members: Sequence[Clause], parts: Sequence[Hits]
 ) -> list[Hits]:
     """The members' hits, where each that gave only a shortlist has now scored all these items."""
-    among = scope.narrowed(items).with_shortlist(None)
-    return [member.run(among) if part.unlisted else part for member, part in zip(members, parts, strict=True)]
+    return [
+        _extended(hits, member, scope, items) if hits.unlisted else hits
+        for member, hits in zip(members, parts, strict=True)
+    ]
 
 
-def _combined(items: np.ndarray, scores: np.ndarray, parts: Sequence[Hits], weights: np.ndarray) -> Hits:
-    """Hits whose evidence divides each score among the parts, in proportion to their weighted scores."""
-
-    def evidence(index: int) -> Evidence:
-        found = [
-            (float(weight), float(part.scores[place]), part.evidence(place))
-            for part, weight in zip(parts, weights, strict=True)
-            if (place := part.index_of(items[index])) is not None
-        ]
-        scale = float(scores[index]) / (sum(weight * score for weight, score, _ in found) or 1)
-        reasons = [
-            replace(reason, share=reason.share * weight * scale)
-            for weight, _, each in found
-            for reason in each.reasons
-        ]
-        # A shot is shown by one of its frames: the one with located matches, or else the best.
-        found.sort(key=lambda entry: (not entry[2].matches, entry[2].still is None, -entry[1]))
-        still = found[0][2].still
-        matches = [match for _, _, each in found if each.still == still for match in each.matches]
-        return Evidence(tuple(reasons), still, tuple(matches))
-
-    return Hits(items, scores, evidence, tuple(dict.fromkeys(note for part in parts for note in part.notes)))
+def _extended(hits: Hits, member: Clause, scope: Scope, items: np.ndarray) -> Hits:
+    lacking = items[~np.isin(items, hits.items, kind="table")]
+    # Some clauses refine their query by its nearest pictures, so those go along.
+    nearest = hits.items[hits.ranked(_REFINED_BY)]
+    asked = union([lacking, nearest[scope.allows(nearest)]], scope.items)
+    return joined(hits, member.run(scope.narrowed(asked).with_shortlist(None)))

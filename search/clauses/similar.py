@@ -17,7 +17,7 @@ from search.clauses.example import Example, ExampleClause
 from search.clauses.fields import ItemId
 from search.clauses.parts import whole_or_part
 from search.hits import Hits
-from search.indexes.looks import LIKENESS
+from search.indexes.looks import LIKENESS, WINDOWS
 from search.indexes.segment import Rows
 from search.indexes.sketches import Probe
 from search.learned import indexes as learned_indexes
@@ -44,7 +44,7 @@ class Similar(ExampleClause):
         child=ItemId(), default=list, max_length=MOST_FEEDBACK, help_text="Items to find fewer like."
     )
 
-    indexes, costly = (LIKENESS.index, learned_indexes.LIKENESS.index), False
+    indexes, costly = (LIKENESS.index, WINDOWS, learned_indexes.LIKENESS.index), False
 
     def score(self, scope: Scope) -> Hits:
         example = self.example(scope)

@@ -15,10 +15,10 @@ from features.vision.histograms import l1_distances
 from features.vision.reranking import rerank
 from search.clauses.example import Example
 from search.clauses.fields import Number
-from search.clauses.grids import MOST_CELLS, Cell, GridClause, cell_breadth
+from search.clauses.grids import MOST_CELLS, Cell, GridClause
 from search.clauses.parts import whole_or_part
 from search.hits import Hits
-from search.indexes.looks import EDGE_CELLS, EDGES, SURFACE
+from search.indexes.looks import EDGE_CELLS, EDGES, SURFACE, WINDOWS
 from search.indexes.sketches import best_matches
 from search.library import Scope
 from search.measuring import measured, scan
@@ -57,7 +57,7 @@ class Texture(GridClause):
         child=TextureCell(), required=False, allow_empty=False, max_length=MOST_CELLS
     )
 
-    indexes = (EDGE_CELLS, SURFACE.index, *(sketch.index for sketch in EDGES.values()))
+    indexes = (EDGE_CELLS, SURFACE.index, WINDOWS, *(sketch.index for sketch in EDGES.values()))
 
     def score(self, scope: Scope) -> Hits:
         grid = self.validated_data.get("grid")
@@ -66,7 +66,7 @@ class Texture(GridClause):
         if self.has_example:
             return _same_edges(scope, self.example(scope), grid)
         cells = [EdgeCell(**cell) for cell in self.validated_data["cells"]]
-        probe = best_matches(EDGE_CELLS, cells_matcher(grid, cells), cell_breadth(len(cells), grid))
+        probe = best_matches(EDGE_CELLS, cells_matcher(grid, cells))
         return scan(scope, EXTRACTOR, lambda rows: 1 - cells_match(rows["edges"], grid, cells), 0.6, probe)
 
     def summary(self) -> str:

@@ -10,7 +10,7 @@ from rest_framework import serializers
 from search.admission import Busy
 from search.clauses.base import Clause, Kind, parse_clause
 from search.clauses.keywords import EXACT_SCORES
-from search.clauses.logic import either
+from search.combining import either
 from search.errors import BadQuery
 from search.hits import Hits
 from search.library import Scope

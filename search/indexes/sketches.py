@@ -1,8 +1,6 @@
 """The index that keeps whole-picture search sub-linear: it names a shortlist, which is then measured exactly.
 
-Each large segment stores a sketch of every still, in blocks of stills that are alike. A search ranks the blocks
-by their centers, estimates distances in the best of them, and keeps the best of those. It reads about as many
-sketches as a constant times the square root of the library's size.
+Each large segment stores a sketch of every still, in blocks of stills that are alike. `shortlists` searches them.
 
 A clause that compares vectors needs this much, with `scan` from `search.measuring`:
 
@@ -19,7 +17,6 @@ The exact distance may be any that goes roughly with the Euclidean distance betw
 not like a picture at all, such as a painted grid, brings its own estimate to a `columnar` sketch.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import partial
@@ -28,16 +25,20 @@ import numpy as np
 
 from features.extractors import Arrays, Extractor
 from features.vision.histograms import to_bytes
-from features.vision.sketches import BLOCK, Projection, blocks_of_alike, filed, squared_distances
+from features.vision.sketches import (
+    BLOCK,
+    Projection,
+    absolute_distances,
+    blocks_of_alike,
+    filed,
+    squared_distances,
+)
 from search.indexes.segment import DerivedIndex, Rows, Segment
-from search.indexes.table import Table
 
 FEWEST_SKETCHED = 4096  # a smaller segment is measured in full
 COLUMNS = 64
-BREADTH = 128  # the sketches that a search reads, for each root of the number of stills
 _LEARNED_FROM = 4096
 _ENCODED_AT_ONCE = 2048
-_STRIDE = 32
 
 # From codes, and the numbers of some of their blocks, to (blocks, BLOCK) float32 costs. Lower is nearer.
 Estimate = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -47,20 +48,21 @@ Estimate = Callable[[np.ndarray, np.ndarray], np.ndarray]
 class Probe:
     """A query as a sketch sees it. `estimator` is given a segment's stored sketch.
 
-    `breadth` widens the search, for a query that blocks tell little about or that is cheap to estimate.
+    `slack` lengthens the shortlist, for a distance that the sketch estimates only loosely.
     """
 
     index: DerivedIndex
     estimator: Callable[[Arrays], Estimate]
-    breadth: float = 1.0
+    slack: int = 1
 
 
 @dataclass(frozen=True)
 class Projected:
     index: DerivedIndex
     vectors: Callable[[Rows], np.ndarray]
+    slack: int
 
-    def near(self, examples: Rows, kinship: float = 0.4) -> Probe:
+    def near(self, examples: Rows, kinship: float = 0.6) -> Probe:
         """Stills that are near any of the examples.
 
         `kinship` is the cosine to expect between what the sketch leaves out of an example and of a good match.
@@ -76,7 +78,7 @@ class Projected:
             given = projection.steps, targets - projection.lows
             return lambda codes, blocks: (squared_distances(codes, blocks, *given) + unexplained).min(axis=0)
 
-        return Probe(self.index, estimator)
+        return Probe(self.index, estimator, self.slack)
 
 
 def projected(
@@ -86,13 +88,14 @@ def projected(
     vectors: Callable[[Rows], np.ndarray],
     columns: int = COLUMNS,
     for_l1: bool = False,
+    slack: int = 1,
 ) -> Projected:
     """A sketch by principal components. `vectors` makes an (n, length) array from the arrays of n stills.
 
     Give `for_l1` if they are compared by L1 distance.
     """
     build = partial(_build, vectors, columns=columns, for_l1=for_l1)
-    return Projected(DerivedIndex(extractor, name, version, build), vectors)
+    return Projected(DerivedIndex(extractor, name, version, build), vectors, slack)
 
 
 def columnar(
@@ -104,6 +107,7 @@ def columnar(
 ) -> DerivedIndex:
     """A sketch that holds just the (n, columns) bytes that `codes` makes from the arrays of n stills.
 
+    If they are (n, parts, columns), each part is filed by itself, and a still is as near as its nearest part.
     `by_column` stores (columns, blocks, BLOCK), for queries that read scattered columns of most blocks.
     """
 
@@ -116,9 +120,15 @@ def columnar(
     return DerivedIndex(extractor, name, version, build)
 
 
-def best_matches(index: DerivedIndex, match: Estimate, breadth: float = 1.0) -> Probe:
+def best_matches(index: DerivedIndex, match: Estimate) -> Probe:
     """A probe of a columnar sketch, by an estimate that is higher for the better stills."""
-    return Probe(index, lambda stored: lambda codes, blocks: -match(codes, blocks), breadth)
+    return Probe(index, lambda stored: lambda codes, blocks: -match(codes, blocks))
+
+
+def nearest_in(index: DerivedIndex, columns: range, target: np.ndarray, slack: int) -> Probe:
+    """A probe of a columnar sketch, by the L1 distance of some of its columns from a target's."""
+    given = np.array(columns), target.copy()
+    return Probe(index, lambda stored: lambda codes, blocks: absolute_distances(codes, blocks, *given), slack)
 
 
 def _build(
@@ -132,9 +142,11 @@ def _build(
         return {}
 
     def vectors_at(part: slice) -> np.ndarray:
-        return vectors({name: rows[part] for name, rows in segment.arrays.items()})
+        made = vectors({name: rows[part] for name, rows in segment.arrays.items()})
+        return made.reshape(-1, made.shape[-1])
 
-    sample = slice(None, None, max(len(segment) // _LEARNED_FROM, 1))
+    parts = len(vectors_at(slice(1)))
+    sample = slice(None, None, max(parts * len(segment) // _LEARNED_FROM, 1))
     projection = Projection.learned(_as_floats(vectors_at(sample)), columns, for_l1)
     projections, encoded = [], []
     for start in range(0, len(segment), _ENCODED_AT_ONCE):
@@ -145,78 +157,9 @@ def _build(
     codes = filed(np.concatenate(encoded), members)
     in_order = np.minimum(np.arange(len(codes) + -len(codes) % BLOCK), len(codes) - 1).reshape(-1, BLOCK)
     centers = filed(to_bytes(codes.mean(axis=2, dtype=np.float32)), in_order)
-    return {"members": members, "codes": codes, "centers": centers, **({} if verbatim else vars(projection))}
+    stored = {"members": members // parts, "codes": codes, "centers": centers}
+    return stored if verbatim else stored | vars(projection)
 
 
 def _as_floats(vectors: np.ndarray) -> np.ndarray:
     return vectors.astype(np.float32, copy=False)
-
-
-@dataclass(frozen=True)
-class _Shelf:
-    """A segment's sketch. `opened` marks the members that a search may return, and `counts` counts them by block."""
-
-    start: int
-    stored: Arrays
-    opened: np.ndarray
-    counts: np.ndarray
-
-
-class Sketches:
-    """One index over a whole table, for searches among the positions that are `allowed`."""
-
-    def __init__(self, table: Table, index: DerivedIndex, allowed: np.ndarray) -> None:
-        self._shelves: list[_Shelf] = []
-        unsketched = [np.empty(0, np.int64)]
-        for start, segment in zip(table.starts, table.segments, strict=False):
-            here = allowed[start : start + len(segment)]
-            if stored := segment.derived(index):
-                opened = here.take(stored["members"])
-                opened.ravel()[len(segment) :] = False
-                self._shelves.append(_Shelf(start, stored, opened, np.count_nonzero(opened, axis=1)))
-            else:
-                unsketched.append(start + np.flatnonzero(here))
-        self._unsketched = np.concatenate(unsketched)
-
-    def shortlist(self, probe: Probe, length: int) -> np.ndarray:
-        """In ascending order, the positions of the `length` stills that seem nearest, and of all without a sketch."""
-        if not self._shelves:
-            return self._unsketched
-        estimates = [probe.estimator(shelf.stored) for shelf in self._shelves]
-        chosen = self._best_blocks(estimates, probe.breadth, length)
-        read = [
-            (shelf, blocks, estimate(shelf.stored["codes"], blocks))
-            for shelf, estimate, blocks in zip(self._shelves, estimates, chosen, strict=True)
-        ]
-        # A sample gives a cost that about twice the shortlist lies under. Only those need sorting out.
-        sample = np.concatenate(
-            [costs[:, ::_STRIDE][shelf.opened[blocks, ::_STRIDE]] for shelf, blocks, costs in read]
-        )
-        rank = 2 * length // _STRIDE + 16
-        highest = np.partition(sample, rank)[rank] if rank < len(sample) else np.inf
-        positions, kept = [], []
-        for shelf, blocks, costs in read:
-            rows, members = np.divmod(np.flatnonzero((costs <= highest) & shelf.opened[blocks]), BLOCK)
-            positions.append(shelf.start + shelf.stored["members"][blocks[rows], members])
-            kept.append(costs[rows, members])
-        best = np.concatenate(positions)
-        if len(best) > length:
-            best = best[np.argpartition(np.concatenate(kept), length)[:length]]
-        return np.sort(np.concatenate([best, self._unsketched]))
-
-    def _best_blocks(self, estimates: list[Estimate], breadth: float, length: int) -> list[np.ndarray]:
-        """For each shelf, those of its blocks that are among the best of all.
-
-        Only allowed stills count towards the number to read, so a filter never leaves the shortlist short.
-        """
-        costs = []
-        for shelf, estimate in zip(self._shelves, estimates, strict=True):
-            blocks = np.arange(-(-len(shelf.counts) // BLOCK))
-            costs.append(estimate(shelf.stored["centers"], blocks).ravel()[: len(shelf.counts)])
-        counts = np.concatenate([shelf.counts for shelf in self._shelves])
-        ranked = np.argsort(np.concatenate(costs))
-        wanted = max(breadth * BREADTH * math.sqrt(counts.sum()), 8 * length)
-        chosen = np.zeros(len(counts), bool)
-        chosen[ranked[: counts[ranked].cumsum().searchsorted(wanted) + 1]] = True
-        ends = np.cumsum([len(each) for each in costs])
-        return [np.flatnonzero(each) for each in np.split(chosen & (counts > 0), ends[:-1])]

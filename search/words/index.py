@@ -1,8 +1,10 @@
 """The word index, on whichever database the library has."""
 
+from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
+import numpy as np
 from django.db import connection
 from django.db.models import Q
 
@@ -32,9 +34,14 @@ def rebuild_index() -> None:
     _backend().rebuild_index()
 
 
-def ranked(query: Query) -> list[tuple[int, float]]:
-    """The items that match a bounded query (see `query.bounded`), by id, each with its relevance."""
-    return _backend().ranked(query)
+def matching(query: Query) -> np.ndarray:
+    """The items that match a bounded query (see `query.bounded`), in ascending order."""
+    return _backend().matching(query)
+
+
+def ranked(query: Query, allows: Callable[[np.ndarray], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """Those of them that a test of ids allows, and the relevance of each."""
+    return _backend().ranked(query, allows)
 
 
 def key_starts_with(prefix: str) -> Q:

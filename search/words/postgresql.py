@@ -1,10 +1,12 @@
 """The word index on PostgreSQL's full-text search. No other module knows its SQL or its query language."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+import numpy as np
 from django.db import connection
 from django.db.models import Q
 
+from search.selection import ascending_ids
 from search.words.models import PHRASE_BREAK, ItemText
 from search.words.query import All, Not, Query, Words
 
@@ -52,7 +54,11 @@ def key_starts_with(prefix: str) -> Q:
     return Q(key__startswith=prefix)
 
 
-def ranked(query: Query) -> list[tuple[int, float]]:
+def matching(query: Query) -> np.ndarray:
+    return ascending_ids(f"SELECT item_id FROM {TEXTS} WHERE words @@ %s::tsquery", [_expression(query)])
+
+
+def ranked(query: Query, allows: Callable[[np.ndarray], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     # Ranked by its words one by one: for an AND, `ts_rank` would measure only how close they stand.
     words = " | ".join(map(_lexeme, set(_wanted_tokens(query))))
     with connection.cursor() as cursor:
@@ -61,7 +67,9 @@ def ranked(query: Query) -> list[tuple[int, float]]:
             "WHERE words @@ %s::tsquery ORDER BY item_id",
             [_WEIGHTS, words, _expression(query)],
         )
-        return cursor.fetchall()
+        rows = np.array(cursor.fetchall(), dtype=[("item", np.int64), ("relevance", np.float64)])
+    rows = rows[allows(rows["item"])]
+    return rows["item"], rows["relevance"]
 
 
 def _lexeme(token: str) -> str:

@@ -10,7 +10,7 @@ from benchmarks.altered import random_crop
 from benchmarks.queries import WHOLE_PICTURE
 from benchmarks.variation import varied
 from catalog.models import Collection, Item, Original, State, Still
-from features.extractors import appearance, color, illumination, texture
+from features.extractors import appearance, color, illumination, subwindows, texture
 from features.models import Feature
 from features.vision.picture import Picture
 from features.vision.sketches import BLOCK, blocks_of_alike
@@ -18,9 +18,9 @@ from search import engine
 from search.indexes import sketches, upkeep
 from search.indexes.segment import Segment
 from search.library import Scope, current_library
-from tests.library import sample
+from tests.library import as_base64, sample
 
-SIZE, SHORTLIST, HEAD = 3000, 160, 50
+SIZE, SHORTLIST = 3000, 160
 PHOTOGRAPHS = ["astronaut.png", "chelsea.png", "coffee.png", "rocket.jpg", "ihc.png", "motorcycle_left.png"]
 HIDDEN, UNDESCRIBED = range(7, SIZE, 10), range(SIZE - 4, SIZE + 1)
 SIMILAR, TEXTURE = {"type": "similar", "item": 500}, {"type": "texture", "grid": 4, "item": 900}
@@ -30,11 +30,11 @@ HALF = {"type": "filter", "collection": "half"}
 @pytest.fixture
 def large(library, monkeypatch):
     """Several segments and a tail, with some items withdrawn and some not yet described. Ids run from 1."""
-    monkeypatch.setattr(engine, "SHORTLIST", SHORTLIST)
-    monkeypatch.setattr(engine, "MAX_LIMIT", HEAD)
+    monkeypatch.setattr(engine, "STAGES", ((30, SHORTLIST), (100, 2 * SHORTLIST)))
+    monkeypatch.setattr("search.measuring.EXACT_UP_TO", 0)
     monkeypatch.setattr(sketches, "FEWEST_SKETCHED", 1000)
-    monkeypatch.setattr(sketches, "BREADTH", 36)
-    monkeypatch.setattr("search.clauses.logic.EXPECTED_IN_COMMON", 60)
+    monkeypatch.setattr("search.indexes.shortlists.FIRST_READ", 8)
+    monkeypatch.setattr("search.clauses.logic.EXPECTED_IN_COMMON", 0.4)
     monkeypatch.setattr("features.vision.reranking.SHORTLIST", 30)
     monkeypatch.setattr(upkeep, "SEALED_AT_ONCE", 1450)
     monkeypatch.setattr(upkeep, "LARGEST_BYTES", 0)
@@ -49,7 +49,7 @@ def large(library, monkeypatch):
     crops = [random_crop(rgb, 0.35, rng) for rgb in map(sample, PHOTOGRAPHS) for _ in range(12)]
     pictures = [Picture(np.ascontiguousarray(rgb[..., rng.permutation(3)])) for rgb in crops]
     sealed, tail = [], []
-    for extractor in (each.EXTRACTOR for each in (color, texture, illumination, appearance)):
+    for extractor in (each.EXTRACTOR for each in (color, texture, illumination, appearance, subwindows)):
         real = Segment.of([(0, extractor.describe(picture)) for picture in pictures])
         made = varied(real, np.arange(1, UNDESCRIBED.start), 0)
         for index, still in enumerate(made.stills.tolist()):
@@ -108,10 +108,37 @@ def test_combinations_agree_with_brute_force(large):
     assert min(map(compare, shortlisted)) >= 0.85
     exact = [
         {"type": "not", "clause": TEXTURE},
-        group("all", layout, {"type": "not", "clause": TEXTURE}),
+        group("all", layout, {"type": "not", "clause": TEXTURE, "weight": 1}),
+        group("any", group("all", layout, {"type": "not", "clause": TEXTURE})),
         group("all", HALF | {"weight": 1}, TEXTURE),
     ]
     assert min(map(compare, exact)) == 1
+
+
+def test_a_visual_exclusion_is_exact_but_for_its_count(large):
+    wanted, unwanted = {"type": "color_layout", "item": 900}, {"type": "not", "clause": TEXTURE}
+    clause = engine.parse_query({"type": "all", "clauses": [unwanted, wanted]})
+    exact = clause.run(Scope.of(current_library()))
+    first = engine.search(clause)
+    assert first.is_estimate
+    assert first.count == pytest.approx(len(exact.items), rel=0.05)
+    assert len({result.item.pk for result in first.results} & set(exact.items[exact.ranked(20)])) >= 18
+    assert 900 not in exact.items
+
+    pages = [engine.search(clause, 1000, start) for start in (0, 1000, 2000)]
+    assert sorted(result.item.pk for page in pages for result in page.results) == exact.items.tolist()
+    for counted in (pages[-1], engine.search(clause, limit=0)):
+        assert (counted.is_estimate, counted.count) == (False, len(exact.items))
+        assert np.array_equal(counted.found, exact.items)
+
+
+@pytest.mark.parametrize("clause", ["similar", "color_histogram", "texture"])
+def test_boxes_agree_with_brute_force(large, clause):
+    example = as_base64(sample("coffee.png", 256))
+    boxes = [[0.1, 0.1, 0.4, 0.4], [0.5, 0.3, 0.4, 0.6], [0.3, 0.5, 0.3, 0.3]]
+    queries = [{"type": clause, "image": example, "box": box} for box in boxes]
+    assert all(map(is_shortlisted, queries))
+    assert np.mean([compare(query) for query in queries]) >= 0.9
 
 
 def test_a_filter_that_keeps_only_unlike_pictures_still_fills_the_page(large):
@@ -120,17 +147,19 @@ def test_a_filter_that_keeps_only_unlike_pictures_still_fills_the_page(large):
     query = {"type": "all", "clauses": [{"type": "filter", "collection": "unlike"}, TEXTURE]}
     assert is_shortlisted(query)
     # All these lie at nearly one distance, which is the hardest case for an estimate.
-    assert compare(query) >= 0.7
+    assert compare(query) >= 0.75
 
 
 def test_pages_hold_every_item_once(large):
     clause = engine.parse_query(SIMILAR)
-    starts = [0, 20, 40, 60, 200, 1200, 2200, 3200]
+    starts = [0, 20, 40, 60, 130, 200, 1200, 2200, 3200]
     pages = [engine.search(clause, end - start, start) for start, end in pairwise(starts)]
     ids = [result.item.pk for page in pages for result in page.results]
     assert sorted(ids) == sorted(set(range(1, SIZE + 1)) - {*HIDDEN, *UNDESCRIBED})
     assert {page.count for page in pages} == {len(ids)}
     assert ids[0] == SIMILAR["item"]
+    scores = [[result.score for result in page.results] for page in pages]
+    assert scores == [sorted(page, reverse=True) for page in scores]
 
     Item.objects.filter(pk=ids[1]).update(state=State.WITHDRAWN)
     after = engine.search(clause)

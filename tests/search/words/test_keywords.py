@@ -44,6 +44,23 @@ def test_every_part_of_the_record_is_searched_and_the_title_counts_most(library,
     assert find("emile zorblatt") == ["by someone"]
 
 
+def test_of_many_matches_the_likeliest_are_ranked_exactly_and_none_is_lost(library, find, monkeypatch):
+    for number in range(6):
+        library.add(title=f"note {number}", description="A lighthouse at dusk")
+    library.add(title="a keyword", keywords=["lighthouse"])
+    library.add(title="A view of the old lighthouse from the northern pier")
+    library.add(title="Lighthouse")
+    library.add(title="Lighthouse and pier")
+    library.add(title="pier alone")
+    texts = ["lighthouse", "lighthouse OR pier", "lighthouse NOT northern"]
+    exact = [find(text, expand=False) for text in texts]
+    monkeypatch.setattr("search.words.sqlite.MOST_RANKED", 4)
+    for text, expected in zip(texts, exact, strict=True):
+        found = find(text, expand=False)
+        assert found[:3] == expected[:3]
+        assert sorted(found) == sorted(expected)
+
+
 def test_operators_and_phrases(library, find, titled):
     titled("red barn", "barn red", "blue barn", "red car")
     library.add(title="two keywords", keywords=["green", "tractor"])
