@@ -38,7 +38,7 @@ class Table:
         self.segments = [each for each in (*(stored.segment for stored in self._chain), self._tail) if each]
         self.starts = np.cumsum([0, *map(len, self.segments)])
         self._kept: dict[bytes, Rows] = {}
-        self.stills = np.concatenate([np.empty(0, np.int64), *(each.stills for each in self.segments)])
+        self.stills = np.concatenate([np.empty(0, int), *(each.stills for each in self.segments)], dtype=np.int32)
 
     def scan(self, measure: Callable[[Segment], np.ndarray]) -> np.ndarray:
         """`measure` gives a value for each still of a segment; this gives one for each of `stills`."""
