@@ -13,7 +13,7 @@ from features.describing import Description, packed, store
 from features.extractors.learned import EXTRACTOR, describe_batch
 from features.learned import client
 from features.models import Attempt
-from features.pending import Job, claim, pending_stills, raise_watermark
+from features.pending import Job, claim_all, pending_stills, raise_watermark
 from features.pictures import stored_picture
 
 BATCH = 8
@@ -39,7 +39,7 @@ def learn_pending(workers: int, progress: Callable[[int, int], None]) -> None:
                 raise trouble
             newest = _newest_still()
             for turn in chunked(ids, workers * BATCH):
-                batches = list(chunked(filter(None, (claim(each, [EXTRACTOR]) for each in turn)), BATCH))
+                batches = list(chunked(claim_all(turn, [EXTRACTOR]), BATCH))
                 for jobs, descriptions in zip(batches, pool.map(_describe, batches), strict=True):
                     for job, description in zip(jobs, descriptions, strict=True):
                         store(job, description)

@@ -97,7 +97,8 @@ def _compare() -> bool:
 
 def _fitting(rows: list[tuple[int, int, Binary]], codes: dict[int, Binary]) -> list[Suggestion]:
     keywords = list(codes)
-    words = meaning.directions(np.frombuffer(b"".join(codes.values()), np.int8).reshape(len(codes), -1))
+    texts = np.frombuffer(b"".join(codes.values()), np.int8).reshape(len(codes), -1)
+    words = meaning.directions(texts) * meaning.makes_sense(texts)[:, None]
     described = [load(bytes(arrays)) for _, _, arrays in rows]
     fits = unit(np.concatenate([each["meaning"] for each in described])) @ words.T
     found = []

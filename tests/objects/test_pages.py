@@ -1,16 +1,12 @@
 import json
 
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from catalog.models import State
+from tests.browser import assert_accessible
 from tests.objects.scenes import decoy_book, desk, pink_book, planted
 
 BOX = [245 / 640, 140 / 480, 150 / 640, 200 / 480]
-
-
-def violations(page):
-    return [each["id"] for each in Axe().run(page).response["violations"]]
 
 
 def test_a_dragged_box_leads_to_outlines_and_to_the_three_steps(library, page):
@@ -33,19 +29,19 @@ def test_a_dragged_box_leads_to_outlines_and_to_the_three_steps(library, page):
         page.get_by_role("dialog").get_by_role("button", name="Search", exact=True).click()
     expect(page.locator(".tile .outlines polygon")).to_have_count(2)
     expect(page.locator(".tile", has_text="Desk")).to_contain_text("scale 1.37, turned 55°")
-    assert violations(page) == []
+    assert_accessible(page)
 
     page.get_by_role("link", name="Why? Desk").click()
     expect(page.locator("main h2")).to_have_text(
         ["1. Color hypothesis", "2. Texture support", "3. Shape verification"]
     )
     expect(page.locator("main")).to_contain_text("suggested scale 1.")
-    assert violations(page) == []
+    assert_accessible(page)
 
     page.get_by_role("link", name="Desk").click()
     page.get_by_role("link", name="Color patches").click()
     expect(page.locator("figure", has_text="#e878a0").first).to_contain_text("mass")
-    assert violations(page) == []
+    assert_accessible(page)
 
 
 def test_the_pages_show_nothing_unpublished_and_refuse_damaged_links(library, client):

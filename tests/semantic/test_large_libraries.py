@@ -60,6 +60,7 @@ def test_shortlists_hold_the_best(scope):
 def test_text_finds_through_the_sketches_what_a_scan_finds(scope, monkeypatch, kinds):
     """The matches are fewer than the first shortlist, or more, or so many that all is measured."""
     meanings = scope.table(EXTRACTOR).gather("meaning", np.arange(SIZE)).reshape(-1, KINDS, 768)
+    monkeypatch.setattr(showing.meaning, "SENSE", -1)
     text = np.eye(768)[0] + 0.2 * unit(meanings.mean(axis=0)[:kinds]).sum(axis=0)
     exact = showing.showing(scope, text)
     assert len(exact.items) == pytest.approx(kinds * SIZE / KINDS, rel=0.05)

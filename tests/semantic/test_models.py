@@ -5,7 +5,6 @@ import json
 import numpy as np
 import psutil
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from django.core.files.storage import default_storage
 
 from catalog.curation import roles
@@ -21,6 +20,7 @@ from features.models import Feature, Watermark
 from features.pending import set_aside
 from features.vision.learned.vectors import cosines
 from features.vision.picture import Picture
+from tests.browser import assert_accessible
 from tests.desk import librarian, sign_in
 from tests.library import as_base64, encoded, plain, sample
 
@@ -138,7 +138,6 @@ def test_a_batch_of_mixed_shapes_gives_what_each_picture_does():
 
 
 def test_a_lost_preview_sets_only_its_picture_aside(library, add):
-
     ids = add("cat", "coffee")
     describe_and_index(1)
     default_storage.delete(rendition_name(Still.objects.get(item=ids["coffee"]).key, "preview"))
@@ -162,9 +161,7 @@ def test_suggested_keywords_wait_for_a_librarian(library, add, page):
     sign_in(page, library, roles.CATALOGUER)
     page.goto("/admin/")
     page.get_by_role("link", name="2 suggested keywords").click()
-    assert Axe().run(page).response["violations"] == []
-    page.evaluate("0")
-    page.errors.clear()  # axe measures some text with inline styles, which the policy reports
+    assert_accessible(page)
     page.get_by_role("checkbox", name="espresso").check()
     page.get_by_role("button", name="Dismiss the ticked").click()
     page.get_by_role("link", name="Record").click()
@@ -194,7 +191,6 @@ def test_other_weights_are_refused(tmp_path):
 
 
 def test_a_command_starts_its_own_model_process_and_leaves_none(library, cbird, tmp_path):
-
     client.stop()
     (tmp_path / "1.png").write_bytes(encoded(sample("chelsea.png")))
     home = {"CBIRD_SEMANTIC": "1", "CBIRD_HOME": str(tmp_path / ("long" * 30))}

@@ -87,7 +87,7 @@ def test_a_picture_that_fits_every_phrase_scores_lower():
 
 def cut_off(fits, size, text=None):
     """Where the other pictures do not fit at all. The text is a rare word, unless it is given."""
-    text = np.eye(768)[0] if text is None else text
+    text = landmarks().word - landmarks().nonsense if text is None else text
     return meaning.cut_off(text, np.asarray(fits, np.float32), np.zeros(9), size)
 
 
@@ -104,6 +104,17 @@ def cut_off(fits, size, text=None):
 )
 def test_one_picture_must_fit_better_in_a_larger_library(size, best, cut):
     assert cut_off([best], size) == pytest.approx(cut)
+
+
+def test_nonsense_needs_a_better_picture_than_words_do():
+    assert cut_off([0.1], 900, landmarks().nonsense) == np.inf
+    assert cut_off([0.12], 900, landmarks().nonsense) == pytest.approx(0.075)
+
+
+def test_words_that_fit_the_whole_library_fairly_find_the_pictures_that_stand_out():
+    """As a painter's name does among paintings."""
+    fits = np.r_[0.16, np.full(99, 0.08)]
+    assert meaning.cut_off(landmarks().word, fits, np.empty(0), 100) == pytest.approx(0.115)
 
 
 def test_an_empty_library_has_no_match():

@@ -18,8 +18,9 @@ SIZES, SURE = (1000, 1_000_000), (0.09, 0.105)
 # or if many fit fairly. The nearer they are to the mean word, the more general, and the less well they fit.
 GENERALITY, FAIR = (0.83, 0.93), (0.06, 0.024)
 FEWEST = 5  # pictures that fit nothing are added, since a mean of one or two says little
-SENSE = 0.01  # by how much words must be nearer to the mean word than to nonsense, which seems general too
-# The pictures within MARGIN of the best are then the matches.
+# Numbers, surnames and random letters fit anything fairly. They are nearer to nonsense than words are.
+SENSE, SENSELESS_PENALTY = 0.005, 0.015
+# The matches lie within MARGIN of the best picture. ENOUGH is enough, if it is also that far above the usual fit.
 MARGIN, LEAST, ENOUGH = 0.045, 0.05, 0.08
 SUGGESTED = 0.08  # the least fit of a keyword that a librarian is asked about
 
@@ -58,20 +59,26 @@ def cut_off(text: np.ndarray, measured: np.ndarray, sampled: np.ndarray, size: i
     """
     best, others = measured.max(initial=0), size - len(measured)
     odds = _odds(measured).sum() + others * _odds(sampled).sum() / max(len(sampled), 1)
-    by_one = best >= np.interp(np.log1p(size), np.log(SIZES), SURE)
-    by_many = odds / (size + FEWEST) >= _odds(np.interp(_generality(text), GENERALITY, FAIR))
-    return float(np.clip(best - MARGIN, LEAST, ENOUGH)) if by_one or by_many else np.inf
+    sure = np.interp(np.log1p(size), np.log(SIZES), SURE)
+    if makes_sense(text):
+        fair = np.interp(unit(text) @ landmarks().word, GENERALITY, FAIR)
+        is_found = best >= sure or odds / (size + FEWEST) >= _odds(fair)
+    else:
+        is_found = best >= sure + SENSELESS_PENALTY
+    if not is_found:
+        return np.inf
+    usual = np.median(sampled if len(sampled) else measured)
+    return float(np.clip(best - MARGIN, LEAST, max(ENOUGH, usual + MARGIN)))
+
+
+def makes_sense(texts: np.ndarray) -> np.ndarray:
+    return unit(texts) @ (landmarks().word - landmarks().nonsense) >= SENSE
 
 
 def scores(fits: np.ndarray, hubs: np.ndarray) -> np.ndarray:
     """From fits to scores between 0 and 1. The LEAST fit scores about a half."""
     fair = fits.astype(np.float64) - HUB_SHARE * (hubs - USUAL_HUBNESS)
     return 1 / (1 + np.exp((LEAST - fair) / SCORE_STEP))
-
-
-def _generality(text: np.ndarray) -> float:
-    to_word, to_nonsense = np.array(landmarks()) @ unit(text)
-    return to_word if to_word - to_nonsense >= SENSE else 0
 
 
 def _odds(fits: ArrayLike) -> np.ndarray:
