@@ -62,7 +62,7 @@ _HIT = {
     "matches": [{"box": [0.1, 0.4, 0.3, 0.2], "scale": 0.5, "rotation": 12.0}],
 }
 ANSWERS: dict[str, Any] = {
-    "Answer": {"count": 1, "results": [_HIT], "notes": []},
+    "Answer": {"count": 1, "count_is_estimate": False, "results": [_HIT], "notes": []},
     "Changes": {
         "results": [{"id": 2, "changed": "2026-05-01T12:00:00.000000Z", "deleted": True, "item": None}],
         "next": None,

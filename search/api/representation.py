@@ -102,6 +102,7 @@ class HitJson(ItemJson):
 
 class AnswerJson(TypedDict):
     count: int
+    count_is_estimate: bool
     results: list[HitJson]
     notes: list[str]
 
@@ -182,7 +183,12 @@ def answer_json(answer: Answer, origin: str = "") -> AnswerJson:
         }
         for item, result in zip(items, answer.results, strict=True)
     ]
-    return {"count": answer.count, "results": results, "notes": list(answer.notes)}
+    return {
+        "count": answer.count,
+        "count_is_estimate": answer.is_estimate,
+        "results": results,
+        "notes": list(answer.notes),
+    }
 
 
 def _match_json(match: Match) -> MatchJson:

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
+from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
@@ -52,9 +53,10 @@ def results(request: HttpRequest) -> HttpResponse:
         return fault_page(request, "portal/results.html", context, error)
 
     following = page + pages
+    count = f"{answer.count:,}"
     context |= {
         "answer": answer,
-        "count": f"{answer.count:,}",
+        "count": _("About %s") % count if answer.is_estimate else count,
         "ranks_all": clause.kind == Kind.GRADED and state.sort == Sort.RELEVANCE,
         "tiles": result_tiles(answer.results, chips, clause.kind != Kind.SET, clause.other_moments),
         "next_url": state.url(page=following) if (following - 1) * PAGE < answer.count else "",

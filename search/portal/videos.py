@@ -41,21 +41,20 @@ class OnePerVideo(Clause):
         hits = self.clause.run(scope)
         if any("video" in chip.clause and not chip.negated for chip in self.state.chips):
             return hits  # The visitor is looking inside one video.
-        videos = _video_of_item(scope.library).take(hits.items, mode="clip")
-        shots = np.flatnonzero(videos)
-        if not len(shots):
+        if not _has_videos(scope.library):
             return hits
+        videos = _video_of_item(scope.library).take(hits.items, mode="clip")
         self.found = Found(scope.library, hits, videos)
-        ranked = shots[np.argsort(-hits.scores[shots], kind="stable")]
-        leads = videos == 0
-        leads[ranked[np.unique(videos[ranked], return_index=True)[1]]] = True
-        kept = np.flatnonzero(leads)
-        return replace(
+        kept = _leads(videos, hits.scores)
+        grouped = replace(
             hits,
             items=hits.items[kept],
             scores=hits.scores[kept],
             evidence=lambda index: hits.evidence(int(kept[index])),
         )
+        if not hits.unlisted or hits.is_estimate:
+            return grouped
+        return grouped.out_of(hits.found[_leads(_video_of_item(scope.library)[hits.found])])
 
     def other_moments(self, shot: Item) -> str:
         """HTML for the best of the other hits in this shot's video, and a link to them all."""
@@ -85,8 +84,8 @@ def pictures_and_videos(scope: Scope) -> tuple[np.ndarray, np.ndarray]:
 
     def parted() -> tuple[np.ndarray, np.ndarray]:
         videos = _video_of_item(scope.library)[scope.items]
-        shots = np.flatnonzero(videos)
-        return scope.items[videos == 0], scope.items[shots[np.unique(videos[shots], return_index=True)[1]]]
+        leads = _leads(videos)
+        return scope.items[videos == 0], scope.items[leads[videos[leads] > 0]]
 
     return scope.remembered("pictures and videos", parted)
 
@@ -113,6 +112,20 @@ def _moment(shot: Item, frame: int) -> str:
         f'<a href="{moment_url(shot, frame)}"><img src="{shot.still_url("thumbnail", frame)}" alt="" loading="lazy">'
         f"{_time_of(shot, frame)}</a>"
     )
+
+
+def _leads(videos: np.ndarray, scores: np.ndarray | None = None) -> np.ndarray:
+    """The places of the pictures, and of each video's best shot, or else its first."""
+    shots = np.flatnonzero(videos)
+    ranked = shots if scores is None else shots[np.argsort(-scores[shots], kind="stable")]
+    leads = videos == 0
+    leads[ranked[np.unique(videos[ranked], return_index=True)[1]]] = True
+    return np.flatnonzero(leads)
+
+
+@lru_cache(maxsize=1)
+def _has_videos(library: Library) -> bool:
+    return bool(_video_of_item(library).any())
 
 
 @lru_cache(maxsize=1)

@@ -216,7 +216,7 @@ def test_the_trees_give_the_first_results_of_the_scan(library, monkeypatch):
     ]
     ids = [library.add(crop.copy()).pk for crop in crops]
     library.index()
-    monkeypatch.setattr(engine, "SHORTLIST", 10)
+    monkeypatch.setattr(engine, "STAGES", ((5, 10),))
     asked_trees, tree_of = [], region_trees.tree_of
     monkeypatch.setattr(region_trees, "tree_of", lambda *given: asked_trees.append(1) or tree_of(*given))
     for item in ids[::3]:

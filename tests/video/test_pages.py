@@ -5,7 +5,10 @@ from django.contrib.auth.models import Permission
 from playwright.sync_api import expect
 
 from catalog.models import Collection, State
-from search.portal.state import search_url
+from search.indexes import region_trees
+from search.library import Scope, current_library
+from search.portal.state import Chip, SearchState, search_url
+from search.portal.videos import OnePerVideo
 from tests.browser import assert_accessible
 from tests.library import as_base64, sample
 from tests.video.clips import encode, shot, three_shots
@@ -74,6 +77,16 @@ def test_the_home_page_counts_a_video_once_as_results_do(library):
         ("Everything", "1 picture and 1 video")
     ]
     assert home.text.count('class="tile ') == library.client.get("/search/").context["answer"].count == 3
+
+
+def test_a_video_counts_once_among_the_results_beyond_a_shortlist(library, monkeypatch):
+    shots, picture = shots_of(add_video(library)), library.add()
+    library.add()
+    monkeypatch.setattr(region_trees, "TREE_REGIONS", 1)
+    library.index()
+    clause = OnePerVideo(SearchState(chips=(Chip({"type": "regions", "item": picture.pk}),)))
+    hits = clause.run(Scope.of(current_library()).with_shortlist(2))
+    assert (len(shots), len(hits.items), hits.unlisted, len(hits.found)) == (3, 1, 2, 3)
 
 
 def test_an_unpublished_video_cannot_be_looked_into(library):

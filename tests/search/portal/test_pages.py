@@ -2,6 +2,7 @@ import json
 import math
 import re
 import threading
+from dataclasses import replace
 from datetime import timedelta
 from urllib.parse import urlsplit
 
@@ -16,7 +17,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from catalog.models import Item, State, Tombstone
-from search import admission
+from search import admission, engine
 from search.library import current_library
 from search.models import Upload
 from search.portal.state import Chip, SearchState
@@ -56,6 +57,17 @@ def test_a_results_page_makes_as_many_queries_for_forty_results_as_for_one(libra
     for _ in range(40):
         library.add(title="boat")
     assert queries() == few
+
+
+def test_an_estimated_count_says_so(library, client, monkeypatch):
+    library.add()
+    assert library.post({"type": "filter"}).json()["count_is_estimate"] is False
+    best = engine._best
+    monkeypatch.setattr(
+        engine, "_best", lambda *given: (replace((got := best(*given))[0], is_estimate=True), got[1])
+    )
+    assert library.post({"type": "filter"}).json()["count_is_estimate"] is True
+    assert "About 1 result" in client.get("/search/").text
 
 
 def test_a_records_text_stays_text(library, client):
