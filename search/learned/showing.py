@@ -1,7 +1,5 @@
 """The pictures that show what a text says."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from features.extractors.learned import EXTRACTOR
@@ -13,7 +11,6 @@ from search.measuring import Measured, allowed_positions, measured, sample_posit
 
 SHORTLIST = 4000
 SPARE = 4  # a shortlist is to be this many times as long as the list of matches
-BREADTH = 2  # words lie far from all pictures, so the blocks' centers say less than they do of an example
 
 
 def showing(scope: Scope, text: np.ndarray) -> Hits:
@@ -35,7 +32,7 @@ def showing(scope: Scope, text: np.ndarray) -> Hits:
 
 def _likeliest(scope: Scope, direction: np.ndarray, count: int) -> Measured:
     """Its `distances` are the fits, so higher is better."""
-    probe = replace(MEANING.near({"meaning": direction[None]}, kinship=0), breadth=BREADTH)
+    probe = MEANING.near({"meaning": direction[None]}, kinship=0)
     return measured(
         scope.with_shortlist(count), EXTRACTOR, lambda rows: meaning.fits(rows["meaning"], direction), probe
     )

@@ -22,7 +22,7 @@ SIZE, KINDS, SHORTLIST, HEAD = 2000, 50, 150, 20
 def scope(library, settings, monkeypatch):
     settings.CBIRD_SEMANTIC = True
     monkeypatch.setattr(sketches, "FEWEST_SKETCHED", 1000)
-    monkeypatch.setattr(sketches, "BREADTH", 24)
+    monkeypatch.setattr("search.measuring.EXACT_UP_TO", 0)
     ids, rng = range(1, SIZE + 1), np.random.default_rng(0)
     Original.objects.bulk_create(Original(pk=n, sha256=n, size=1) for n in ids)
     Item.objects.bulk_create(Item(pk=n, original_id=n, width=9, height=9, state=State.PUBLISHED) for n in ids)
