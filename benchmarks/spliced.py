@@ -182,7 +182,7 @@ def write_film(path: Path, pieces: Iterable[Piece]) -> list[Span]:
     spans, count = [], 0
     with av.open(path, "w") as film:
         track = film.add_stream("libx264", RATE, {"crf": "25", "preset": "veryfast", "threads": "1"})
-        track.width, track.height = WIDTH, HEIGHT
+        track.codec_context.width, track.codec_context.height = WIDTH, HEIGHT
         for piece in pieces:
             if count:
                 spans.append((count / RATE, (count + piece.transition) / RATE))

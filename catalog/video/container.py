@@ -32,7 +32,6 @@ def open_container(file: BinaryIO) -> Iterator[InputContainer]:
             "r",
             options=DECODER_LIMITS,
             container_options={"format_whitelist": DEMUXERS, "protocol_whitelist": "none"},
-            metadata_errors="replace",
         )
     except (av.FFmpegError, OSError) as error:
         file.seek(4)
@@ -53,10 +52,11 @@ def picture_track(container: InputContainer) -> VideoStream:
     tracks = [track for track in tracks if track.codec_context is not None]
     if not tracks:
         raise Unreadable("its picture is in a codec that FFmpeg cannot decode")
-    track = max(tracks, key=lambda track: track.width * track.height)
-    if track.width * track.height > MAX_PIXELS:
+    track = max(tracks, key=lambda track: track.codec_context.width * track.codec_context.height)
+    width, height = track.codec_context.width, track.codec_context.height
+    if width * height > MAX_PIXELS:
         raise Unreadable(
-            f"it is too large: its frames have {track.width} × {track.height} pixels, and the limit is {MAX_PIXELS:,}"
+            f"it is too large: its frames have {width} × {height} pixels, and the limit is {MAX_PIXELS:,}"
         )
     return track
 

@@ -32,14 +32,15 @@ def encoded_picture(file: BinaryIO, output: OutputContainer) -> Iterator[av.Pack
     with open_container(file) as container:
         rate = picture_track(container).guessed_rate or USUAL_RATE
     track = output.add_stream("libx264", rate, H264_OPTIONS, time_base=Fraction(1, TICKS))
-    track.width, track.height = (side + side % 2 for side in display.size_within(LONGEST_SIDE))
-    track.colorspace, track.color_range = BT709_MATRIX, ColorRange.MPEG
-    track.color_primaries, track.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
+    codec = track.codec_context
+    codec.width, codec.height = (side + side % 2 for side in display.size_within(LONGEST_SIDE))
+    codec.colorspace, codec.color_range = BT709_MATRIX, ColorRange.MPEG
+    codec.color_primaries, codec.color_trc = ColorPrimaries.BT709, ColorTrc.BT709
     track.set_display_matrix(display.matrix)
 
     def packets() -> Iterator[av.Packet]:
         for frame in _deinterlaced(_timed_frames(file)):
-            converted = display.convert(frame, (track.width, track.height), "yuv420p")
+            converted = display.convert(frame, (codec.width, codec.height), "yuv420p")
             converted.pict_type = PictureType.NONE
             yield from track.encode(converted)
         yield from track.encode()

@@ -37,12 +37,21 @@ class Header:
 def read_header(file: BinaryIO) -> Header:
     is_webm = declares_webm(file)
     with open_container(file) as container:
-        tags = {name.lower(): text for name, text in container.metadata.items()}
+        tags = {name.lower(): _legible(text) for name, text in container.metadata.items()}
         mime_type = MEDIA_TYPES.get(container.format.name.split(",")[0], "video/mpeg")
         if is_webm or tags.get("major_brand", "").strip() == "qt":
             mime_type = "video/webm" if is_webm else "video/quicktime"
         record = Record({field: tags[tag] for tag, field in TAGS.items() if tag in tags})
         return Header(mime_type, stated_duration(container), record)
+
+
+def _legible(tag: str) -> str:
+    """PyAV escapes bytes that are not UTF-8. Programs that wrote such tags mostly meant Windows-1252."""
+    written = tag.encode(errors="surrogateescape")
+    try:
+        return written.decode()
+    except UnicodeDecodeError:
+        return written.decode("cp1252", errors="replace")
 
 
 def holds_video(path: Path) -> bool:

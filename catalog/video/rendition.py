@@ -29,7 +29,7 @@ def playable_type(file: BinaryIO) -> str | None:
         form, sound = _form_for(container), _sound_track(container)
         if form is None or not (is_webm if form == "webm" else container.format.name.startswith("mov")):
             return None
-        if sound is not None and sound.codec.canonical_name not in SOUND_CODECS[form]:
+        if sound is not None and sound.codec_context.codec.canonical_name not in SOUND_CODECS[form]:
             return None
         if abs(origin(container)) > LATEST_ORIGIN or _may_tell_place(container):
             return None
@@ -86,11 +86,9 @@ def _repacked_picture(container: InputContainer, output: OutputContainer) -> Ite
 
 def _form_for(container: InputContainer) -> str | None:
     """The container in which browsers can play this picture track."""
-    track = picture_track(container)
-    plain = (
-        track.pix_fmt in ("yuv420p", "yuvj420p") and track.codec_context.field_order in PROGRESSIVE_OR_UNKNOWN
-    )
-    return PICTURE_CODECS.get(track.codec.canonical_name) if plain and has_exact_times(container) else None
+    decoder = picture_track(container).codec_context
+    plain = decoder.pix_fmt in ("yuv420p", "yuvj420p") and decoder.field_order in PROGRESSIVE_OR_UNKNOWN
+    return PICTURE_CODECS.get(decoder.codec.canonical_name) if plain and has_exact_times(container) else None
 
 
 def _sound_track(container: InputContainer) -> AudioStream | None:

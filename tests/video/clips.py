@@ -51,8 +51,8 @@ def encode(
         if frames:
             speed = {"libx264": {"preset": "veryfast"}, "libvpx": {"deadline": "realtime"}}.get(codec, {})
             track = output.add_stream(codec, RATE, speed, time_base=tick, bit_rate=400_000)
-            track.height, track.width = frames[0].shape[:2]
-            track.thread_count = 1
+            track.codec_context.height, track.codec_context.width = frames[0].shape[:2]
+            track.codec_context.thread_count = 1
             if prepare:
                 prepare(track)
         if sound:

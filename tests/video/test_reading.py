@@ -10,6 +10,7 @@ import pytest
 
 from catalog.errors import Unreadable
 from catalog.video.display import Display
+from catalog.video.header import read_header
 from catalog.video.reel import Reel
 from catalog.video.rendition import playable_type, write_rendition
 from features.video.cutting import find_shots
@@ -72,7 +73,7 @@ def test_every_format_is_cut_and_made_playable_with_the_same_times(form, codec, 
 
 @pytest.mark.parametrize("layout", ["yuv444p", "yuv420p10le", "gray", "yuvj420p"])
 def test_other_pixel_layouts_are_cut(layout):
-    content = encode(three_shots(), prepare=lambda track: setattr(track, "pix_fmt", layout))
+    content = encode(three_shots(), prepare=lambda track: setattr(track.codec_context, "pix_fmt", layout))
     assert starts(content) == pytest.approx([0, 1, 2])
 
 
@@ -233,3 +234,9 @@ def test_a_playlist_opens_no_other_file_or_url(name, playlist, tmp_path):
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
+
+
+@pytest.mark.parametrize("written", ["Café".encode(), "Café ".encode("cp1252")])
+def test_a_title_is_read_in_either_encoding(written):
+    content = encode(shot("coffee"), "matroska", tags={"title": "XXXXX"}).replace(b"XXXXX", written)
+    assert read_header(BytesIO(content)).record.fields == {"title": "Café"}

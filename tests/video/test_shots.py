@@ -112,7 +112,9 @@ def test_features_are_gathered_over_all_frames(library, monkeypatch):
 
 @pytest.mark.parametrize(("form", "codec"), [("mp4", "libx264"), ("matroska", "libx264"), ("webm", "libvpx")])
 def test_seeking_finds_the_frames_that_reading_through_does(form, codec):
-    content = encode(three_shots(), form, codec, prepare=lambda track: setattr(track, "gop_size", 12))
+    content = encode(
+        three_shots(), form, codec, prepare=lambda track: setattr(track.codec_context, "gop_size", 12)
+    )
     times = [frame.time for frame in Reel(BytesIO(content)).frames()]
     for index, time in enumerate(times):
         reel = Reel(BytesIO(content))
