@@ -1,6 +1,5 @@
 """Whether the visual indexes hold what the feature rows do, and every still is in them."""
 
-import re
 import shutil
 import time
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from django.conf import settings
 from django.core.files.storage import default_storage
-from django.db.models import Max, QuerySet
+from django.db.models import Max
 from django.utils import timezone
 from filelock import FileLock, Timeout
 from safetensors import SafetensorError
@@ -27,8 +26,9 @@ from features.models import Attempt, Feature, Watermark
 from features.pending import undescribed_stills
 from features.video.pending import pending_videos
 from search.clauses import derived_indexes
-from search.indexes.files import StoredSegment, folder_of, read_chain
+from search.indexes.files import StoredSegment, folder_of, gaps, overlap, read_chain, span_of
 from search.indexes.segment import Segment
+from search.indexes.table import features_of
 from search.indexes.upkeep import fetch_indexes, segments_lock, writer_lock
 
 # How long to watch for a sign that some process is working off what is pending.
@@ -43,15 +43,15 @@ def check_indexes(progress: Progress) -> Iterator[Finding]:
     for done, extractor in enumerate(extractors, start=1):
         with writer_lock():
             chain, folders = read_chain(extractor), list(folder_of(extractor).glob("*"))
-        sealed = chain[-1].last if chain else 0
         for folder in folders:
-            if (span := re.fullmatch(r"(\d+)-(\d+)", folder.name)) and int(span[1]) == sealed:
+            if (span := span_of(folder.name)) and not any(overlap(span, stored.span) for stored in chain):
                 yield _faulty(folder, "it cannot be read")
         for stored in chain:
             yield from _check_segment(extractor, stored)
-        for feature in in_batches(_features(extractor).filter(pk__gt=sealed)):
-            if _arrays(feature) is None:
-                yield _unreadable(feature)
+        for gap in gaps(chain):
+            for feature in in_batches(features_of(extractor, *gap)):
+                if _arrays(feature) is None:
+                    yield _unreadable(feature)
         progress("Indexes", done, len(extractors))
 
 
@@ -73,8 +73,7 @@ def _backlog() -> Iterator[Finding]:
         look_again = Watermark.objects.all().delete
         yield Finding("features", f"they are missing for {count:,} of the stills", look_again)
     for extractor in indexed_extractors():
-        chain = read_chain(extractor)
-        if count := _features(extractor).filter(pk__gt=chain[-1].last if chain else 0).count():
+        if count := sum(features_of(extractor, *gap).count() for gap in gaps(read_chain(extractor))):
             yield Finding(f"the {extractor.name} index", f"it lacks {count:,} of the stills", lambda: None)
 
 
@@ -100,7 +99,7 @@ def _is_anyone_working() -> bool:
 def _check_segment(extractor: Extractor, stored: StoredSegment) -> Iterator[Finding]:
     segment, differing = stored.segment, 0
     places = {still: place for place, still in enumerate(segment.stills.tolist())}
-    for feature in in_batches(_features(extractor).filter(pk__gt=stored.after, pk__lte=stored.last)):
+    for feature in in_batches(features_of(extractor, *stored.span)):
         if (arrays := _arrays(feature)) is None:
             yield _unreadable(feature, stored.folder)
         elif feature.still_id not in places or not _equal(
@@ -115,10 +114,6 @@ def _check_segment(extractor: Extractor, stored: StoredSegment) -> Iterator[Find
             afresh = Segment(segment.stills, segment.arrays, segment.offsets)
             if not _equal(afresh.derived(index), segment.derived(index)):
                 yield _faulty(stored.folder, f"its {index.name} index is damaged")
-
-
-def _features(extractor: Extractor) -> QuerySet[Feature]:
-    return Feature.objects.filter(extractor=extractor.name, version=extractor.version)
 
 
 def _arrays(feature: Feature) -> Arrays | None:

@@ -15,7 +15,7 @@ import re
 import shutil
 import time
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,6 +35,9 @@ RECHECK_SECONDS = 24 * 3600
 # What a segment can raise if its files are missing or damaged.
 _DAMAGE = (FileNotFoundError, ValueError, EOFError, KeyError)
 
+Gap = tuple[int, int | None]
+"""The row ids above the first number, up to the second if there is one."""
+
 logger = logging.getLogger(__name__)
 
 
@@ -49,20 +52,39 @@ class StoredSegment:
     derived: frozenset[str]
     changed: int
 
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.after, self.last
+
 
 def folder_of(extractor: Extractor) -> Path:
     return settings.CBIRD_INDEXES / f"{extractor.name}-{extractor.version}"
 
 
 def read_chain(extractor: Extractor, known: Iterable[StoredSegment] = ()) -> list[StoredSegment]:
-    """The segments that cover the features from the first on, up to any that is missing or damaged."""
+    """The sound segments, in order, and none overlapping. One that is missing or damaged leaves a gap."""
     opened = {stored.folder: stored for stored in known}
     chain: list[StoredSegment] = []
     for after, last, folder in _spans(extractor):
-        if after == (chain[-1].last if chain else 0):
+        if after >= (chain[-1].last if chain else 0):
             with suppress(OSError, *_DAMAGE):
                 chain.append(_read(folder, after, last, opened.get(folder)))
     return chain
+
+
+def gaps(chain: Sequence[StoredSegment]) -> list[Gap]:
+    """What lies before each segment and after the last, if anything can."""
+    afters, lasts = [0, *(each.last for each in chain)], [*(each.after for each in chain), None]
+    return [(after, last) for after, last in zip(afters, lasts, strict=True) if after != last]
+
+
+def span_of(name: str) -> tuple[int, int] | None:
+    """The AFTER and LAST that a segment's name gives."""
+    return (int(found[1]), int(found[2])) if (found := re.fullmatch(r"(\d+)-(\d+)", name)) else None
+
+
+def overlap(one: tuple[int, int], other: tuple[int, int]) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
 
 
 def write(
@@ -141,11 +163,7 @@ def keep_only(extractor: Extractor, chain: Iterable[StoredSegment]) -> None:
 
 def _spans(extractor: Extractor) -> list[tuple[int, int, Path]]:
     """In order. Of those that start together, the widest comes first."""
-    spans = [
-        (int(found[1]), int(found[2]), folder)
-        for folder in folder_of(extractor).glob("*")
-        if (found := re.fullmatch(r"(\d+)-(\d+)", folder.name))
-    ]
+    spans = [(*span, folder) for folder in folder_of(extractor).glob("*") if (span := span_of(folder.name))]
     return sorted(spans, key=lambda span: (span[0], -span[1]))
 
 

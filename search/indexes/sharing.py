@@ -21,8 +21,8 @@ logger = logging.getLogger(__name__)
 
 def fetch(extractor: Extractor) -> None:
     """Copy the published segments that this machine lacks, and drop those that they replace."""
-    held = {_name(stored) for stored in files.read_chain(extractor)}
-    for name in _published(extractor) - held:
+    chain, published = files.read_chain(extractor), _published(extractor)
+    for name in published - set(map(_name, chain)):
         stored_name = f"{_prefix(extractor)}/{name}"
         try:
             with files.new_folder(files.folder_of(extractor) / name.partition(".")[0]) as partial:
@@ -34,6 +34,10 @@ def fetch(extractor: Extractor) -> None:
         except tarfile.TarError as error:
             logger.warning("%s is damaged (%s). The next writer will publish it again.", stored_name, error)
             default_storage.delete(stored_name)
+        else:
+            for stored in chain:
+                if stored.span not in map(_span, published) and files.overlap(stored.span, _span(name)):
+                    shutil.rmtree(stored.folder, ignore_errors=True)
     files.keep_only(extractor, files.read_chain(extractor))
 
 
@@ -54,7 +58,7 @@ def publish(extractor: Extractor, written: set[str]) -> None:
 
 def last_published(extractor: Extractor) -> int:
     """The row id of the newest feature in storage."""
-    return max((int(name.partition(".")[0].partition("-")[2]) for name in _published(extractor)), default=0)
+    return max((_span(name)[1] for name in _published(extractor)), default=0)
 
 
 def delete_older_versions(extractors: list[Extractor]) -> None:
@@ -82,6 +86,10 @@ def _prefix(extractor: Extractor) -> str:
 
 def _published(extractor: Extractor) -> set[str]:
     return set(default_storage.listdir(_prefix(extractor))[1])
+
+
+def _span(name: str) -> tuple[int, int]:
+    return files.span_of(name.partition(".")[0]) or (0, 0)
 
 
 def _name(stored: files.StoredSegment) -> str:

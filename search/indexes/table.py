@@ -2,24 +2,31 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from operator import itemgetter
 
 import numpy as np
+from django.db.models import QuerySet
 from safetensors.numpy import load
 
 from features.extractors import Arrays, Extractor
 from features.models import Feature
-from search.indexes.files import StoredSegment, read_chain
+from search.indexes.files import Gap, StoredSegment, gaps, read_chain
 from search.indexes.segment import Rows, Segment
 
 _GATHERED_AT_ONCE = 8192
 
 
-def read_features(extractor: Extractor, after: int, limit: int | None = None) -> tuple[Segment | None, int]:
-    """The features whose row ids lie above `after`, and the last of those ids."""
-    newer = Feature.objects.filter(extractor=extractor.name, version=extractor.version, pk__gt=after)
-    rows = list(newer.order_by("pk").values_list("pk", "still", "arrays")[:limit])
+def features_of(extractor: Extractor, after: int = 0, last: int | None = None) -> QuerySet[Feature]:
+    """Its features whose row ids lie above `after`, and up to `last`."""
+    rows = Feature.objects.filter(extractor=extractor.name, version=extractor.version, pk__gt=after)
+    return rows if last is None else rows.filter(pk__lte=last)
+
+
+def read_features(features: QuerySet[Feature], limit: int | None = None) -> tuple[Segment | None, int]:
+    """The first of these as a segment, and the last row id in it."""
+    rows = list(features.order_by("pk").values_list("pk", "still", "arrays")[:limit])
     if not rows:
-        return None, after
+        return None, 0
     return Segment.of([(still, load(bytes(arrays))) for _, still, arrays in rows]), rows[-1][0]
 
 
@@ -28,17 +35,20 @@ class Table:
 
     def __init__(self, extractor: Extractor, previous: "Table | None" = None) -> None:
         self._chain: list[StoredSegment] = read_chain(extractor, previous._chain if previous else ())
-        self._sealed: int = self._chain[-1].last if self._chain else 0
-        tail, seen = None, self._sealed
-        if previous and previous._sealed == self._sealed:
-            tail, seen = previous._tail, previous._seen
-        new, seen = read_features(extractor, seen)
-        self._tail: Segment | None = Segment.joined([tail, new]) if tail and new else tail or new
-        self._seen: int = seen
-        self.segments = [each for each in (*(stored.segment for stored in self._chain), self._tail) if each]
+        # What no stored segment holds is read from the database, once: each gap's features, and the last id read.
+        self._gaps: dict[Gap, tuple[Segment | None, int]] = {}
+        for gap in gaps(self._chain):
+            held, seen = (previous._gaps if previous else {}).get(gap, (None, gap[0]))
+            new, last = read_features(features_of(extractor, seen, gap[1]))
+            self._gaps[gap] = Segment.joined([held, new]) if held and new else held or new, max(seen, last)
+        parts = [(each.after, each.segment) for each in self._chain]
+        parts += [(gap[0], segment) for gap, (segment, _) in self._gaps.items() if segment]
+        self.segments = [segment for _, segment in sorted(parts, key=itemgetter(0)) if segment]
         self.starts = np.cumsum([0, *map(len, self.segments)])
         self._kept: dict[bytes, Rows] = {}
-        self.stills = np.concatenate([np.empty(0, int), *(each.stills for each in self.segments)], dtype=np.int32)
+        self.stills = np.concatenate(
+            [np.empty(0, int), *(each.stills for each in self.segments)], dtype=np.int32
+        )
 
     def scan(self, measure: Callable[[Segment], np.ndarray]) -> np.ndarray:
         """`measure` gives a value for each still of a segment; this gives one for each of `stills`."""

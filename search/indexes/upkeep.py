@@ -6,16 +6,14 @@ from pathlib import Path
 
 import numpy as np
 from django.conf import settings
-from django.db.models import QuerySet
 from filelock import FileLock
 
 from catalog.locks import Timeout, library_lock
 from features.extractors import Extractor, indexed_extractors
-from features.models import Feature
 from search.clauses import derived_indexes
 from search.indexes import files, sharing
 from search.indexes.segment import DerivedIndex, Segment
-from search.indexes.table import read_features
+from search.indexes.table import features_of, read_features
 
 SEALED_AT_ONCE = 2000
 # A segment absorbs its successor until it is GROWTH times as large, so each row is rewritten only a few times.
@@ -69,7 +67,7 @@ def _take_a_share(extractors: list[Extractor], least: int) -> list[Extractor]:
     """Update those that lag and that no other machine is at, so that machines divide them. Returns them."""
     done = []
     for extractor in extractors:
-        if _features(extractor).filter(pk__gt=_last_sealed(extractor))[least - 1 :].exists():
+        if features_of(extractor, _last_sealed(extractor))[least - 1 :].exists():
             with suppress(Timeout):
                 _bring_up_to_date(extractor, wait=False)
                 done.append(extractor)
@@ -92,10 +90,6 @@ def _bring_up_to_date(extractor: Extractor, wait: bool) -> None:
             sharing.publish(extractor, written)
 
 
-def _features(extractor: Extractor) -> QuerySet[Feature]:
-    return Feature.objects.filter(extractor=extractor.name, version=extractor.version)
-
-
 def _update(extractor: Extractor, indexes: list[DerivedIndex]) -> set[str]:
     """Returns the names of the segments that it wrote."""
     keys, found = {index.key for index in indexes}, files.read_chain(extractor)
@@ -105,21 +99,40 @@ def _update(extractor: Extractor, indexes: list[DerivedIndex]) -> set[str]:
         else files.write(extractor, stored.after, stored.last, stored.segment, indexes)
         for stored in found
     ]
+    *inner, (newest, _) = files.gaps(chain)
+    mended = [stored for gap in inner for stored in _extended([], extractor, indexes, *gap)]
+    # Only the segments since the last gap may be merged with what is new, or the gap's would be in two.
+    start = max((last or 0 for _, last in inner), default=0)
+    chain = [
+        *mended,
+        *(stored for stored in chain if stored.after < start),
+        *_extended([stored for stored in chain if stored.after >= start], extractor, indexes, newest),
+    ]
+    files.keep_only(extractor, chain)
+    return {stored.folder.name for stored in chain} - {
+        stored.folder.name for stored in found if stored.derived == keys
+    }
+
+
+def _extended(
+    chain: list[files.StoredSegment],
+    extractor: Extractor,
+    indexes: list[DerivedIndex],
+    after: int,
+    end: int | None = None,
+) -> list[files.StoredSegment]:
+    """An unbroken chain that ends at `after`, with the features from there up to `end` written and merged in."""
     while True:
-        after = chain[-1].last if chain else 0
-        segment, last = read_features(extractor, after, SEALED_AT_ONCE)
+        segment, last = read_features(features_of(extractor, after, end), SEALED_AT_ONCE)
         if segment is None:
-            break
+            return chain
         parts, size = [segment], segment.nbytes
         while chain and _should_merge(chain[-1].segment.nbytes, size):
             absorbed = chain.pop()
             parts.insert(0, _without_deleted(extractor, absorbed))
             after, size = absorbed.after, size + absorbed.segment.nbytes
         chain.append(files.write(extractor, after, last, Segment.joined(parts), indexes))
-    files.keep_only(extractor, chain)
-    return {stored.folder.name for stored in chain} - {
-        stored.folder.name for stored in found if stored.derived == keys
-    }
+        after = last
 
 
 def _should_merge(older: int, newer: int) -> bool:
@@ -127,5 +140,5 @@ def _should_merge(older: int, newer: int) -> bool:
 
 
 def _without_deleted(extractor: Extractor, stored: files.StoredSegment) -> Segment:
-    rows = _features(extractor).filter(pk__gt=stored.after, pk__lte=stored.last)
+    rows = features_of(extractor, *stored.span)
     return stored.segment.keeping(np.isin(stored.segment.stills, list(rows.values_list("still", flat=True))))

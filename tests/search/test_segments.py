@@ -5,6 +5,7 @@ import pytest
 from safetensors.numpy import load
 
 from catalog.models import Item
+from cbird_site.preservation.audit import verify
 from features.extractors.color import EXTRACTOR
 from features.models import Feature
 from search.indexes import files, upkeep
@@ -46,3 +47,39 @@ def test_a_lost_segment_changes_no_answer_and_is_made_again(library, harm):
     assert_table_equals_the_database()
     upkeep.update_indexes()
     assert len(files.read_chain(EXTRACTOR)) == 1
+
+
+@pytest.mark.parametrize("lost", [[0], [1], [0, 2], [1, 2], [3]])
+def test_only_the_features_of_lost_segments_are_read_again(library, monkeypatch, lost):
+    monkeypatch.setattr(upkeep, "SEALED_AT_ONCE", 2)
+    monkeypatch.setattr(upkeep, "LARGEST_BYTES", 0)
+    for _ in range(8):
+        library.add()
+    library.index()
+    before, read = files.read_chain(EXTRACTOR), []
+    monkeypatch.setattr("search.indexes.table.load", lambda arrays: read.append(arrays) or load(arrays))
+    for place in lost:
+        shutil.rmtree(before[place].folder)
+    table = Table(EXTRACTOR, Table(EXTRACTOR))
+    assert len(read) == 2 * len(lost)
+    assert table.stills.tolist() == [still for each in before for still in each.segment.stills]
+
+    upkeep.update_indexes()
+    assert len(read) == 4 * len(lost)
+    after = files.read_chain(EXTRACTOR)
+    assert [place for place in range(4) if after[place].changed != before[place].changed] == lost
+    assert_table_equals_the_database()
+
+
+def test_a_gap_whose_features_are_gone_stays_empty_as_the_index_grows(library, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(upkeep, "SEALED_AT_ONCE", 1)
+        patch.setattr(upkeep, "LARGEST_BYTES", 0)
+        first, second, third = library.add(), library.add(), library.add()
+        library.index()
+    second.delete()
+    shutil.rmtree(files.read_chain(EXTRACTOR)[1].folder)
+    fourth = library.add()
+    library.index()
+    assert Table(EXTRACTOR).stills.tolist() == [each.stills.get().pk for each in (first, third, fourth)]
+    assert verify(workers=1).remaining == []
