@@ -1,6 +1,7 @@
 # A library on PostgreSQL, Redis and S3. docs/deploying.md tells what goes into .env.
 x-cbird: &cbird
   build: .
+  init: true
   restart: unless-stopped
   env_file: .env
   environment:

@@ -15,7 +15,7 @@ __all__ = ["Timeout", "library_lock"]
 def library_lock(name: str, wait: bool = True) -> Iterator[None]:
     """Unless told to wait, raises Timeout if another has the lock."""
     if connection.vendor == "sqlite":  # which is on one machine
-        with FileLock(settings.CBIRD_HOME / f"{name}.lock", blocking=wait):
+        with FileLock(settings.CBIRD_HOME / "locks" / f"{name}.lock", blocking=wait):
             yield
         return
     key = int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)

@@ -11,6 +11,7 @@ from contextlib import suppress
 from multiprocessing.util import register_after_fork
 from typing import Any, NoReturn
 
+from django.core.files.storage import storages
 from django.db import Error, connection
 from django.utils import timezone
 from django_q.cluster import Sentinel
@@ -55,6 +56,7 @@ def _load_kernels() -> None:
 
     warm_up()
     derived_indexes()
+    storages["default"]  # a bucket's client is slow to import too
 
 
 class Cluster(Sentinel):

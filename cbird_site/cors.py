@@ -5,9 +5,10 @@ a token, so nothing unpublished can be read this way and nothing can be written.
 """
 
 import re
-from collections.abc import Callable
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse
+
+from cbird_site.security import View
 
 PUBLIC = re.compile(r"/(api/|iiif/|oai/?$|items/\d+/stills/)")
 PREFLIGHT = {
@@ -17,11 +18,9 @@ PREFLIGHT = {
     "Access-Control-Max-Age": "86400",
 }
 
-Handler = Callable[[HttpRequest], HttpResponseBase]
 
-
-def middleware(handle: Handler) -> Handler:
-    def share(request: HttpRequest) -> HttpResponseBase:
+def middleware(handle: View) -> View:
+    def share(request: HttpRequest) -> HttpResponse:
         if not PUBLIC.match(request.path_info):
             return handle(request)
         is_preflight = request.method == "OPTIONS" and "Access-Control-Request-Method" in request.headers

@@ -36,7 +36,8 @@ if CBIRD_BUCKET and not env.str("CBIRD_SECRET_KEY", ""):
 _own_key = secret_key(CBIRD_HOME)  # which creates the folder too
 SECRET_KEY = env.str("CBIRD_SECRET_KEY", "") or _own_key
 DEBUG = env.bool("CBIRD_DEBUG", False)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("CBIRD_ALLOWED_HOSTS", default=[])]
+CBIRD_PUBLIC_HOSTS = env.list("CBIRD_ALLOWED_HOSTS", default=[])
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *CBIRD_PUBLIC_HOSTS]
 
 # Behind a proxy that ends TLS, its headers tell the scheme and the visitor's address.
 CBIRD_PROXIES = env.int("CBIRD_PROXIES", 0)
@@ -211,5 +212,7 @@ LOGGING = {
         "django": {"handlers": [], "level": "WARNING"},
         # A visitor's bad request is answered, and is no news to the operator.
         "django.request": {"level": "ERROR"},
+        # Django leaves it to the server to drop the body of an answer to HEAD, and gunicorn warns each time.
+        "gunicorn.http.wsgi": {"level": "ERROR"},
     },
 }

@@ -1,6 +1,7 @@
 """Run several programs as one: start them, start again those that die or hang, and stop them all together."""
 
 import contextlib
+import itertools
 import logging
 import os
 import signal
@@ -58,12 +59,12 @@ class Program:
             os.setpriority(os.PRIO_PROCESS, self.process.pid, os.nice(0) + self.niceness)
 
     def is_running(self) -> bool:
-        if self.process is None or self.process.poll() is not None:
-            return False
-        with contextlib.suppress(psutil.Error):
-            leader = psutil.Process(self.process.pid)
-            self.family = [leader, *leader.children(recursive=True)]
-        return True
+        return self.process is not None and self.process.poll() is None
+
+    def note_family(self) -> None:
+        if self.process and self.is_running():
+            with contextlib.suppress(psutil.Error):
+                self.family = psutil.Process(self.process.pid).children(recursive=True)
 
     def trouble(self) -> str | None:
         """Why it should be started again, if it should."""
@@ -80,12 +81,13 @@ class Program:
         return self.heard is not None and time.monotonic() > self.heard + SILENT_SECONDS
 
     def kill(self) -> None:
-        for member in self.family:
-            with contextlib.suppress(psutil.Error):
-                member.kill()
+        self.note_family()
         if self.process:
             self.process.kill()
             self.process.wait()
+        for member in self.family:
+            with contextlib.suppress(psutil.Error):
+                member.kill()
         if self.pulse is not None:
             os.close(self.pulse)
         self.family, self.pulse, self.heard = [], None, None
@@ -108,8 +110,12 @@ class Supervisor:
 
     def watch(self) -> None:
         """Return on Ctrl-C or SIGTERM."""
-        while not self.stopping:
+        for turn in itertools.count():
+            if self.stopping:
+                return
             for program in self.programs:
+                if turn % 10 == 0:  # it reads about every process on the machine
+                    program.note_family()
                 pause = RESTART_SECONDS if program.service else RETRY_SECONDS
                 overdue = time.monotonic() > program.started + pause
                 if (trouble := program.trouble()) and overdue and not self.stopping:
@@ -120,6 +126,7 @@ class Supervisor:
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         for program in self.programs:
+            program.note_family()
             if program.is_running() and program.process:
                 program.process.terminate()
         deadline = time.monotonic() + GRACE_SECONDS

@@ -7,10 +7,13 @@ import sys
 import httpx
 import psutil
 import pytest
+from django.conf import settings
 
+from catalog.models import ApiToken
 from cbird_site.management.commands.serve import _listen
+from tests.desk import librarian
 from tests.library import as_base64, encoded, sample
-from tests.machines import MANAGE, eventually
+from tests.machines import MANAGE, Machine, eventually, is_gone
 
 HEAVY = ("cv2", "numba", "scipy", "skimage", "av", "scrapy", "nltk", "torch", "faiss", "rtree")
 
@@ -32,14 +35,32 @@ def test_serve_ingests_a_folder_in_the_background_and_stops_whole(library, tmp_p
         finally:
             server.send_signal(signal.SIGTERM)
     assert server.returncode == 0
+    eventually(lambda: all(is_gone(each.pid) for each in family), seconds=30)
 
-    def is_gone(process):
-        try:
-            return process.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
 
-    eventually(lambda: all(map(is_gone, family)), seconds=30)
+def test_an_upload_is_not_read_by_a_fork_of_the_web_process(library):
+    token = ApiToken(user=librarian("Cataloguer"), name="test").issue()
+    machine = Machine(settings.CBIRD_HOME, {"CBIRD_WORKERS": "1"})
+    try:
+        http = machine.serve("--no-workers")
+        http.headers["Authorization"] = f"Bearer {token}"
+        for content, status in ((encoded(sample("chelsea.png")), 201), (b"no picture", 400)):
+            assert http.post("/api/v1/items/", files={"file": ("cat.png", content)}).status_code == status
+        family = psutil.Process(machine.processes[0].pid).children(recursive=True)
+        assert any("multiprocessing.forkserver" in " ".join(each.cmdline()) for each in family)
+    finally:
+        machine.stop()
+    eventually(lambda: all(is_gone(each.pid) for each in family), seconds=30)
+
+
+def test_behind_a_proxy_the_links_name_the_public_site(library):
+    machine = Machine(settings.CBIRD_HOME, {"CBIRD_PROXIES": "1", "CBIRD_ALLOWED_HOSTS": "pictures.test"})
+    try:
+        lines = machine.start("serve", "--port", 0, "--no-workers", stdout=subprocess.PIPE).stdout
+        assert " https://pictures.test/ " in lines.readline()
+        assert " https://pictures.test/welcome/" in lines.readline()
+    finally:
+        machine.stop()
 
 
 def test_a_connection_made_before_the_web_server_starts_is_not_delayed():

@@ -61,11 +61,18 @@ class Command(LibraryCommand):
                 supervisor.start(*programs.workers())
             if folder:
                 supervisor.start(programs.command("ingest", "ingest", "--", str(folder), service=False))
-            self.stdout.write(f"C-BIRD is at http://{name}:{port}/ (library: {settings.CBIRD_HOME})")
+            origin = _public_origin() or f"http://{name}:{port}"
+            self.stdout.write(f"C-BIRD is at {origin}/ (library: {settings.CBIRD_HOME})")
             if link := welcome_path():
-                self.stdout.write(f"To create the first librarian, open http://{name}:{port}{link}")
+                self.stdout.write(f"To create the first librarian, open {origin}{link}")
             self.stdout.flush()
             supervisor.watch()
+
+
+def _public_origin() -> str | None:
+    """Behind a proxy, the server's own address only redirects to HTTPS, which it does not speak."""
+    names = (name.lstrip(".") for name in settings.CBIRD_PUBLIC_HOSTS if name != "*")
+    return next((f"https://{name}" for name in names), None) if settings.CBIRD_PROXIES else None
 
 
 def _listen(host: str, port: int) -> socket.socket:
