@@ -64,8 +64,13 @@ def set_up(command: str = "") -> None:
     """Start Django for a command. Those that are in a hurry go without what django-q2 loads for its workers."""
     unneeded = ("prometheus_client", "psutil") if command in ("search", "crawl") else ()
     with lasting(), without(*unneeded):
+        import multiprocessing
+
         import django
 
+        # django-q2 forks, but makes its queues in the default way, which on macOS and from Python 3.14 on starts
+        # a further process in every command.
+        multiprocessing.set_start_method("fork", force=True)
         django.setup()
     atexit.register(gc.freeze)  # there is no point in collecting on the way out
     if command == "search":  # which is mostly start-up

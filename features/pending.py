@@ -63,10 +63,6 @@ def undescribed_stills(extractors: list[Extractor]) -> QuerySet[Still]:
     return Still.objects.filter(lacking).exclude(pk__in=given_up.values("still")).order_by()
 
 
-def claim(still_id: int, extractors: list[Extractor]) -> Job | None:
-    return next(iter(claim_all([still_id], extractors)), None)
-
-
 def claim_all(still_ids: Sequence[int], extractors: list[Extractor]) -> list[Job]:
     """Take those of these stills that lack something, and are neither set aside nor in another process's hands."""
     now, signature = timezone.now(), signature_of(extractors)
