@@ -34,7 +34,7 @@ SEED = 2
 DISTRACTORS = ("corel-1k", "captions", "regions", "textures", "illuminants", "segments")
 
 
-def _at_least(measure: str, baseline: str, target: float, measured: float) -> Row:
+def at_least(measure: str, baseline: str, target: float, measured: float) -> Row:
     return Row(measure, baseline, f"{target:.2f}", f"{measured:.3f}", measured >= target)
 
 
@@ -66,11 +66,11 @@ def planted(options: Options) -> Iterator[Row]:
                         turned = abs((match["rotation"] - truth.rotation + 180) % 360 - 180)
                         close.append(turned <= 10 and abs(match["scale"] / truth.scale - 1) <= 0.1)
             name = f"planted, `{method}`"
-            yield _at_least(
+            yield at_least(
                 f"{name}: found", baseline, target, len(close) / len(cutouts) / object_sets.PLANTINGS
             )
-            yield _at_least(f"{name}: hits that are right", "", 0.9, len(close) / hits)
-            yield _at_least(
+            yield at_least(f"{name}: hits that are right", "", 0.9, len(close) / hits)
+            yield at_least(
                 f"{name}: right hits within 10° and 10%", "the paper: 5° and 5% off", 0.9, mean(close)
             )
 
@@ -92,25 +92,18 @@ def book_covers(options: Options) -> Iterator[Row]:
                 == query["relevant"]
                 for query in _queries(folder)
             ]
-        yield _at_least(f"{name}, P@1", baseline, target, mean(right))
+        yield at_least(f"{name}, P@1", baseline, target, mean(right))
 
 
 def buildings(options: Options) -> Iterator[Row]:
     folder, home = options.data / "buildings", options.work / "buildings"
     with served(home, folder / "images") as api:
-        precisions = []
-        for query in _queries(folder):
-            name = Path(query["image"]).name
-            clause = {"type": "object", "item": api.ids[name], "box": query["box"]}
-            precisions.append(
-                average_precision(api.names(clause, 500, {name, *query["ignore"]}), query["relevant"])
-            )
+        yield from building_rows(api, folder, "RootSIFT: 0.62", 0.78)
         absent = [
             *(options.data / "book-covers/queries").iterdir(),
             *(options.data / "cutouts/images").iterdir(),
         ]
         empty = mean(not api.search({"type": "object", "image": as_base64(path)}) for path in absent)
-    yield _at_least("buildings, mAP", "RootSIFT: 0.62", 0.78, mean(precisions))
     yield Row("covers and cut-outs that find nothing among the buildings", "", "", f"{empty:.3f}")
     stored = sum(path.stat().st_size for path in home.glob("**/objects-*/*/*")) / len(api.ids) / 1000
     yield Row("stored for object search, a picture", "", "at most 40 KB", f"{stored:.1f} KB", stored <= 40)
@@ -122,7 +115,20 @@ def copied(options: Options) -> Iterator[Row]:
             api.names({"type": "copies", "image": base64.b64encode(copy).decode()}, 1) == [original.name]
             for copy, original in object_sets.copied(options.data, SEED)
         ]
-    yield _at_least("copied, P@1", "RGB histogram: 0.52", 0.98, mean(right))
+    yield at_least("copied, P@1", "RGB histogram: 0.52", 0.98, mean(right))
+
+
+def building_rows(api: Api, folder: Path, baseline: str, target: float) -> Iterator[Row]:
+    rankings = []
+    for query in _queries(folder):
+        name = Path(query["image"]).name
+        clause = {"type": "object", "item": api.ids[name], "box": query["box"]}
+        rankings.append((api.names(clause, 500, {name, *query["ignore"]}), query["relevant"]))
+    yield at_least(
+        "`object`, buildings, mAP", baseline, target, mean(average_precision(*each) for each in rankings)
+    )
+    right = mean(name in relevant for names, relevant in rankings for name in names)
+    yield Row("`object`, buildings, hits that are right", "", "", f"{right:.3f}")
 
 
 def paintings(options: Options) -> Iterator[Row]:

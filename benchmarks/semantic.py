@@ -40,7 +40,7 @@ from benchmarks.harness import (
     served,
     side_by_side,
 )
-from benchmarks.objects import finding_no_other
+from benchmarks.objects import at_least, building_rows, finding_no_other
 from benchmarks.regions import questions
 from features.vision.learned.inputs import for_dino, for_siglip
 from features.vision.learned.vectors import to_codes, unit
@@ -68,11 +68,11 @@ def captions(options: Options) -> Iterator[Row]:
         )
         yield _stored(api.home)
     pairs = [(names, each["relevant"]) for names, each in zip(found, asked, strict=True)]
-    yield _row("captions, P@1", "SigLIP 2 0.802", 0.82, fmean(precision(*pair, 1) for pair in pairs))
-    yield _row("words for absent things that find nothing", "0", 0.90, empty)
-    yield _row("random letters that find nothing", "0", 0.90, senseless)
+    yield at_least("captions, P@1", "SigLIP 2 0.802", 0.82, fmean(precision(*pair, 1) for pair in pairs))
+    yield at_least("words for absent things that find nothing", "0", 0.90, empty)
+    yield at_least("random letters that find nothing", "0", 0.90, senseless)
     returned = fmean(relevant[0] in names for names, relevant in pairs)
-    yield _row("captions that still return their picture", "1", 0.95, returned)
+    yield at_least("captions that still return their picture", "1", 0.95, returned)
 
 
 def corel(options: Options) -> Iterator[Row]:
@@ -87,7 +87,7 @@ def corel(options: Options) -> Iterator[Row]:
         )
         classes = map_reduce(labels, lambda name: re.sub("(?<=bus)es$|s$", "", labels[name]))
         yield _present(api, "corel-1k", classes)
-    yield _row("`similar`, corel-1k, mAP of every fourth picture", "SigLIP 2 0.955", 0.98, found)
+    yield at_least("`similar`, corel-1k, mAP of every fourth picture", "SigLIP 2 0.955", 0.98, found)
 
 
 def regions(options: Options) -> Iterator[Row]:
@@ -103,24 +103,13 @@ def regions(options: Options) -> Iterator[Row]:
             found = fmean(
                 precision(names, each.relevant, 10) for names, each in zip(rankings, asked, strict=True)
             )
-            yield _row(f"`regions`, {kind}, P@10", f"DINOv2's patch {plain}", target, found)
+            yield at_least(f"`regions`, {kind}, P@10", f"DINOv2's patch {plain}", target, found)
         yield _present(api, "regions", _pictures_by_class(options))
 
 
 def buildings(options: Options) -> Iterator[Row]:
-    rankings = []
     with _library(options, "buildings") as api:
-        for each in _truth(options, "buildings")["queries"]:
-            name = Path(each["image"]).name
-            query = {"type": "object", "item": api.ids[name], "box": each["box"]}
-            rankings.append((api.names(query, 500, {name, *each["ignore"]}), set(each["relevant"])))
-    yield _row(
-        "`object`, buildings, mAP", "DINOv2 0.84", 0.90, fmean(average_precision(*each) for each in rankings)
-    )
-    right = sum(name in relevant for names, relevant in rankings for name in names)
-    yield Row(
-        "`object`, buildings, hits that are right", "", "", f"{right / sum(len(n) for n, _ in rankings):.3f}"
-    )
+        yield from building_rows(api, options.data / "buildings", "DINOv2 0.84", 0.90)
 
 
 def paintings(options: Options) -> Iterator[Row]:
@@ -129,7 +118,7 @@ def paintings(options: Options) -> Iterator[Row]:
 
 
 def covers(options: Options) -> Iterator[Row]:
-    yield _row(
+    yield at_least(
         "`object`, book-covers, P@1", "DINOv2 0.48", 1.0, _first_is_right(options, "book-covers", "object")
     )
 
@@ -239,10 +228,6 @@ def _library(options: Options, name: str, folder: str = "images") -> Iterator[Ap
 
 def _truth(options: Options, name: str) -> dict[str, Any]:
     return json.loads((options.data / name / "truth.json").read_text())
-
-
-def _row(measure: str, baseline: str, target: float, found: float) -> Row:
-    return Row(measure, baseline, f"{target:.2f}", f"{found:.3f}", found >= target)
 
 
 PARTS: dict[str, Callable[[Options], Iterable[Row]]] = {

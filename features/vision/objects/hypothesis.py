@@ -21,6 +21,7 @@ DISPARITY = 0.6  # the most by which the log scales of two masses and of their M
 TURNS = 10  # rotations tried when one locale stands alone
 SMALLEST = 40  # pixels: the longer side of the smallest object that is sought
 CLIMBED = 8
+OUTSIDE = -1.5  # the worth of a sample that a pose puts outside the scene
 GAIN, SHARE = 4, 5  # a hypothesis's columns, after its pose
 
 
@@ -35,8 +36,7 @@ def hypotheses(model: Model, scene: Scene) -> np.ndarray:
 def color_share(model: Model, scene: Scene, pose: np.ndarray) -> float:
     """How much of the model finds its color in the tile under it, from 0 to 1."""
     presence, _ = _presence(_likeness(model.palette, scene.locales.colors), scene.locales.tiles)
-    x, y, a, b = pose
-    return _mean_under(presence, model.samples, len(model.samples), x, y, a, b, 0.0)
+    return _mean_under(presence, model.samples, complex(*pose[:2]), complex(*pose[2:]), 0.0)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -110,49 +110,35 @@ def _proposals(
                 turns.append(scale * np.exp(2j * math.pi * (step + i / 3) / TURNS))
         for turn in turns:
             if abs(turn) >= SMALLEST:
-                centre = theirs - turn * ours
-                poses[count, 0], poses[count, 1], poses[count, 2], poses[count, 3] = (
-                    centre.real,
-                    centre.imag,
-                    turn.real,
-                    turn.imag,
-                )
+                _put(poses[count], theirs - turn * ours, turn)
                 count += 1
     return poses[:count]
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _mean_under(
-    values: np.ndarray,
-    samples: np.ndarray,
-    count: int,
-    x: float,
-    y: float,
-    a: float,
-    b: float,
-    outside: float,
+    values: np.ndarray, samples: np.ndarray, centre: complex, turn: complex, outside: float
 ) -> float:
     """The mean of each sample's color's value, in the tile where a pose puts it."""
+    x, y, a, b = centre.real, centre.imag, turn.real, turn.imag
     total = 0.0
-    for k in range(count):
+    for k in range(len(samples)):
         column = (x + a * samples[k, 0] - b * samples[k, 1]) * (1 / TILE)
         row = (y + b * samples[k, 0] + a * samples[k, 1]) * (1 / TILE)
         if (column >= 0) & (column < values.shape[1]) & (row >= 0) & (row < values.shape[0]):
             total += values[np.uint32(row), np.uint32(column), np.uint32(samples[k, 2])]
         else:
             total += outside
-    return total / count
+    return total / len(samples)
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _improved(poses: np.ndarray, samples: np.ndarray, presence: np.ndarray, worth: np.ndarray) -> np.ndarray:
     """Climb from the most promising poses to the nearest peak of gain."""
-    count, gains = len(samples), np.empty(len(poses))
+    gains, few = np.empty(len(poses)), samples[: (len(samples) + 2) // 3]
     for k in range(len(poses)):
-        x, y, a, b = poses[k, 0], poses[k, 1], poses[k, 2], poses[k, 3]
-        gains[k] = (_mean_under(worth, samples, (count + 2) // 3, x, y, a, b, -1.5) + 0.3) * math.hypot(
-            a, b
-        ) ** 0.5
+        centre, turn = complex(poses[k, 0], poses[k, 1]), complex(poses[k, 2], poses[k, 3])
+        gains[k] = (_mean_under(worth, few, centre, turn, OUTSIDE) + 0.3) * abs(turn) ** 0.5
     found = np.empty((min(CLIMBED, len(poses)), 6))
     for rank in range(len(found)):
         k = int(gains.argmax())
@@ -160,27 +146,21 @@ def _improved(poses: np.ndarray, samples: np.ndarray, presence: np.ndarray, wort
             return found[:rank]
         gains[k] = -1e9
         centre, turn = complex(poses[k, 0], poses[k, 1]), complex(poses[k, 2], poses[k, 3])
-        best = _mean_under(worth, samples, count, centre.real, centre.imag, turn.real, turn.imag, -1.5) * abs(
-            turn
-        )
+        best = _mean_under(worth, samples, centre, turn, OUTSIDE) * abs(turn)
         for step in (0.16, 0.16, 0.08, 0.08, 0.04):
             for shift, change in ((0.5 + 0j, 0j), (0.5j, 0j), (0j, 1.5j), (0j, 1 + 0j)):
                 for sign in (step, -step):
                     moved, turned = centre + sign * shift * turn, turn * np.exp(sign * change)
-                    gain = _mean_under(
-                        worth, samples, count, moved.real, moved.imag, turned.real, turned.imag, -1.5
-                    ) * abs(turned)
+                    gain = _mean_under(worth, samples, moved, turned, OUTSIDE) * abs(turned)
                     if gain > best and abs(turned) >= SMALLEST:
                         best, centre, turn = gain, moved, turned
                         break
-        found[rank, 0], found[rank, 1], found[rank, 2], found[rank, 3] = (
-            centre.real,
-            centre.imag,
-            turn.real,
-            turn.imag,
-        )
+        _put(found[rank], centre, turn)
         found[rank, GAIN] = best / math.sqrt(abs(turn))
-        found[rank, SHARE] = _mean_under(
-            presence, samples, count, centre.real, centre.imag, turn.real, turn.imag, 0.0
-        )
+        found[rank, SHARE] = _mean_under(presence, samples, centre, turn, 0.0)
     return found
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _put(pose: np.ndarray, centre: complex, turn: complex) -> None:
+    pose[0], pose[1], pose[2], pose[3] = centre.real, centre.imag, turn.real, turn.imag

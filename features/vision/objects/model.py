@@ -13,6 +13,7 @@ import numpy as np
 
 from features.vision.objects.edges import CELL, DIRECTIONS, edge_map, edge_points
 from features.vision.objects.locales import Locales, find_locales
+from features.vision.objects.miniature import extent_of
 from features.vision.picture import Picture
 
 COLOR_SIDE = 176  # the model's locales are found at this size, a common one for objects in scenes
@@ -51,7 +52,7 @@ class Level:
 class Model:
     def __init__(self, picture: Picture) -> None:
         self.picture = picture
-        self.extent = np.array([picture.width, picture.height]) / max(picture.width, picture.height)
+        self.extent = extent_of(picture.width, picture.height)
         self.small = self._at(COLOR_SIDE)
         self.locales: Locales = find_locales(self.small)
         self._levels: dict[int, Level] = {}

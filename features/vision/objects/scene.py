@@ -11,10 +11,8 @@ from features.vision.objects.tiles import TILE
 from features.vision.picture import Picture
 
 SCENE_AREA = 640 * 480  # larger pictures are reduced to the paper's size
-DIM, MONOCHROME = (
-    170,
-    40,
-)  # levels: of the brightest channel, and of the range of differences between channels
+DIM = 170  # levels of the brightest channel
+MONOCHROME = 40  # levels: the range of the differences between channels
 
 
 @dataclass(frozen=True)
