@@ -5,7 +5,6 @@ import zlib
 from collections.abc import Mapping
 from pathlib import Path
 
-import numpy as np
 from platformdirs import user_cache_path
 
 from catalog.models import Item
@@ -20,13 +19,6 @@ _BY_EXAMPLE: tuple[Mapping[str, object], ...] = (
     {"type": "object", "box": [0.2, 0.2, 0.6, 0.6], "method": "three_step"},
     {"type": "copies"},
 )
-
-
-def start_numba() -> None:
-    """Its first kernel costs a process half a second and 50 MB, which those forked from it then share."""
-    from features.vision.histograms import l1_between_all
-
-    l1_between_all(np.zeros((1, 1), np.uint8))
 
 
 def compile_searches() -> None:

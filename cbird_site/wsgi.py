@@ -1,8 +1,9 @@
+import numpy as np
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
 from catalog.processes import use_fork_server
-from cbird_site.kernels import start_numba
+from features.vision.histograms import l1_between_all
 from search.clauses import CLAUSES, clause_class
 
 application = get_wsgi_application()
@@ -12,4 +13,4 @@ use_fork_server("cbird_site.readers")
 get_resolver().check()
 for name in CLAUSES:
     clause_class(name)
-start_numba()
+l1_between_all(np.zeros((1, 1), np.uint8))  # the first kernel of any kind starts Numba
