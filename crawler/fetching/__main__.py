@@ -10,5 +10,6 @@ with lasting():
     from crawler.fetching.spider import run
 
 # Each request makes hundreds of short-lived objects, so the usual 700 would have it collect all the time.
-gc.set_threshold(10_000)
+# Older objects are looked at sooner than usual, because responses lie in cycles, with their bodies.
+gc.set_threshold(5_000, 0, 0)
 run(Connection(int(sys.argv[1])), int(sys.argv[2]))

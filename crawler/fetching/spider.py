@@ -12,6 +12,8 @@ from typing import Any
 
 from scrapy import Spider
 from scrapy.crawler import AsyncCrawlerProcess
+from scrapy.utils.defer import maybe_deferred_to_future
+from twisted.internet.task import LoopingCall
 
 from crawler.fetching.client import Client
 from crawler.fetching.resolver import GuardedResolver
@@ -57,9 +59,8 @@ class Excavator(Spider):
         # The pipe has threads of its own, so that a busy parent never holds up a download.
         threading.Thread(target=self._listen, args=[asyncio.get_running_loop()], daemon=True).start()
         threading.Thread(target=self._report, daemon=True).start()
-        while True:
-            await asyncio.sleep(REPORT_SECONDS)
-            self._flush()
+        # A timer of Twisted's own, since only then does its reactor forget each request's cancelled timeout.
+        await maybe_deferred_to_future(LoopingCall(self._flush).start(REPORT_SECONDS))
         yield
 
     def _listen(self, loop: asyncio.AbstractEventLoop) -> None:
