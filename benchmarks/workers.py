@@ -1,11 +1,11 @@
 """Two `cbird worker` machines against one, on PostgreSQL, Redis and S3.
 
 Each machine has a folder and a core of its own, and `CBIRD_WORKERS=1`. The three servers run on whichever core is
-free. The photographs are those of the buildings set, enlarged to 1,024 pixels. A small first batch loads the
-kernels, and the machines are left to fall idle. The rest are entered while the workers are held back, and the time runs from their release until every
-photograph is described and its index segments are in the bucket. The second row counts the busier machine's CPU time
-in place of the clock. The last row has no holding back: it is the wait from the first photograph's arrival until
-the slower machine is at work.
+free. The photographs are those of the buildings set, enlarged to 1,024 pixels. A small first batch loads the kernels,
+and the machines are left to fall idle. The rest are entered while the workers are held back, and the time runs from
+their release until every photograph is described and its index segments are in the bucket. The second row counts the
+busier machine's CPU time in place of the clock. The last row has no holding back: it is the wait from the first
+photograph's arrival until the slower machine is at work.
 """
 
 import os

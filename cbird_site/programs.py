@@ -21,7 +21,7 @@ def command(name: str, *arguments: str, service: bool = True, **environment: str
 def web_server(listener: socket.socket, scratch: str) -> Program:
     arguments = ["gunicorn", "--config=python:cbird_site.gunicorn", f"--bind=fd://{listener.fileno()}"]
     environment = importable() | {"PROMETHEUS_MULTIPROC_DIR": scratch}
-    return Program("web server", arguments, environment, files=[listener.fileno()])
+    return Program("web server", arguments, environment, files=[listener.fileno()], vital=True)
 
 
 def workers() -> list[Program]:

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from types import TracebackType
 
 import psutil
+from django.core.management.base import CommandError
 
 from cbird_site.child import HEARTBEAT
 
@@ -21,22 +22,30 @@ RESTART_SECONDS = 3
 RETRY_SECONDS = 20
 # Longer than a wait for the database can last.
 SILENT_SECONDS = 120
+STARTING_SECONDS = 60
+MOST_FAILED_STARTS = 3
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass
 class Program:
-    """A Python module to run. One that is not a `service` is left to finish, unless it is cut short."""
+    """A Python module to run. One that is not a `service` is left to finish, unless it is cut short.
+
+    If one that is `vital` fails at each of its first starts, there is no point in going on.
+    """
 
     name: str
     arguments: Sequence[str]
     environment: Mapping[str, str] = field(default_factory=dict)
     files: Sequence[int] = ()
     service: bool = True
+    vital: bool = False
     niceness: int = 0
     process: subprocess.Popen | None = None
     started: float = 0.0
+    failed_starts: int = 0
+    has_worked: bool = False
     # The pipe that its heartbeat comes through, and when the last one came.
     pulse: int | None = None
     heard: float | None = None
@@ -72,6 +81,13 @@ class Program:
             return "hangs" if self._is_silent() else None
         code = self.process.returncode if self.process else 0
         return "stopped" if self.service or code < 0 or code == os.EX_TEMPFAIL else None
+
+    def cannot_start(self) -> bool:
+        """Asked once after each run that ends in trouble."""
+        failed = self.process is not None and (self.process.poll() or 0) > 0
+        self.has_worked |= not failed or time.monotonic() > self.started + STARTING_SECONDS
+        self.failed_starts += not self.has_worked
+        return self.failed_starts == MOST_FAILED_STARTS
 
     def _is_silent(self) -> bool:
         """Only a program that has sent a heartbeat is expected to go on doing so."""
@@ -109,7 +125,7 @@ class Supervisor:
             program.start()
 
     def watch(self) -> None:
-        """Return on Ctrl-C or SIGTERM."""
+        """Return on Ctrl-C or SIGTERM. Raises CommandError if a vital program cannot start."""
         for turn in itertools.count():
             if self.stopping:
                 return
@@ -119,6 +135,8 @@ class Supervisor:
                 pause = RESTART_SECONDS if program.service else RETRY_SECONDS
                 overdue = time.monotonic() > program.started + pause
                 if (trouble := program.trouble()) and overdue and not self.stopping:
+                    if program.vital and program.cannot_start():
+                        raise CommandError(f"The {program.name} fails at every start. Its error is above.")
                     logger.warning("The %s %s, and is being started again.", program.name, trouble)
                     program.kill()
                     program.start()

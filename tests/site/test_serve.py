@@ -69,6 +69,12 @@ def test_a_connection_made_before_the_web_server_starts_is_not_delayed():
         assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
+def test_serve_gives_up_on_a_web_server_that_cannot_start(cbird):
+    done = cbird("serve", "--port", 0, "--no-workers", GUNICORN_CMD_ARGS="--no-such-option")
+    assert done.returncode == 1
+    assert "The web server fails at every start" in done.stderr
+
+
 def test_a_port_in_use_is_named(cbird):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = cbird("serve", "--port", taken.getsockname()[1])
