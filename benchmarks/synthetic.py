@@ -24,7 +24,18 @@ from benchmarks.queries import OTHERS_UP_TO, REAL
 from benchmarks.seeds import photographs, seeds
 from benchmarks.variation import varied
 from catalog.ingest.door import Arrival, admit
-from catalog.models import Change, Collection, Item, ItemKeyword, Original, Reading, State, Still
+from catalog.models import (
+    Change,
+    Collection,
+    FeedEntry,
+    Item,
+    ItemKeyword,
+    ItemTerm,
+    Original,
+    Reading,
+    State,
+    Still,
+)
 from catalog.records import Record
 from cbird_site.home import migrate
 from features.extractors import Extractor, all_extractors
@@ -35,8 +46,10 @@ from search.indexes import files
 from search.indexes.segment import Segment
 from search.indexes.upkeep import LARGEST_BYTES
 from search.words.models import ItemText
+from search.words.upkeep import index_pending_words
 
 WHOLE_PICTURE = {"color", "dominant_colors", "texture", "illumination", "appearance", "subwindows"}
+SUBJECTS = ("dog", "horse", "ship", "bridge", "rose", "oak", "church", "mountain", "violin", "apple")
 OTHER_SEEDS = 1000  # the other extractors are slow
 
 
@@ -63,17 +76,23 @@ def _mark(extractor: Extractor) -> Path:
 def _add_items(paths: list[Path], size: int) -> None:
     """The word "batch7" and the collection "Batch 7" each hold one item in a hundred; "rare" is in 20 titles."""
     for number, path in enumerate(paths):
-        record = Record({"title": f"Synthetic batch{number}"}, {"synthetic": 1.0})
+        fields = {
+            "title": f"Synthetic batch{number}",
+            "creator": f"Studio {number % 20}",
+            "date": str(1850 + number),
+        }
+        record = Record(fields, {SUBJECTS[number % len(SUBJECTS)]: 1.0})
         collection = Collection.objects.create(name=f"Batch {number}")
         admit(
             Arrival(path, path.name, str(path), record=record, collection=collection, state=State.PUBLISHED)
         )
+    index_pending_words()
     _repeat(Original, "id", size, id="n", sha256="printf('%064d', n)")
     _repeat(Item, "id", size, id="n", original_id="n", name="'synthetic-' || n || '.jpg'")
     _repeat(Still, "id", size, id="n", item_id="n")
     for model in (ItemText, Reading):
         _repeat(model, "item_id", size, item_id="n")
-    for table in (ItemKeyword, Item.collections.through, Change):
+    for table in (ItemKeyword, ItemTerm, Item.collections.through, Change, FeedEntry):
         _repeat(table, "item_id", size, id="NULL", item_id="n")
     Item.objects.filter(pk__in=range(1, size, size // 20)).update(title="Synthetic and rare")
 
