@@ -3,8 +3,8 @@ noise; object and region features vary 1,000 real pictures, and go up to 100,000
 differently, so recall on them may differ.
 
 In the engine, times are medians of CPU time, page of 20 included, and recall@20 is against the engine's own exact
-scan. The target is set against NumPy's L1 scan of all the values that the clause compares. Beside it stand a float32
-matrix product over the same values, which is the work of a flat FAISS index, and the engine's own compiled scan.
+scan. The target is set against NumPy's L1 scan of all the values that the clause compares. Beside it stand FAISS's
+exact Euclidean search of the same values, and the engine's own compiled scan. Neither peer fetches a page.
 The engine keeps the ids that its last filters gave, so a filter's first use has a row of its own.
 Through HTTP, servers of each size take turns. Memory is the proportional set size of all the server's processes after
 those searches; pages of index files are the system's cache, which it takes back at need, and are given apart.
@@ -30,6 +30,15 @@ from benchmarks.queries import COMBINED, OTHERS_UP_TO, PIXEL_SEARCHES, WHOLE_PIC
 SIZES = (10_000, 100_000, 1_000_000)
 SECONDS = 300
 QUERIES = 30
+PAGES = {
+    "home": "/",
+    "an item": "/items/5000/",
+    "everything, oldest first": "/search/?sort=oldest",
+    "a word in 10%": "/search/?q=dog",
+    "facets of everything": "/search/facets/",
+    "completing a word in 10%": "/search/completions/?q=do",
+    "a concept in 20%": "/concepts/animal.n.01/",
+}
 
 
 def library(options: Options, size: int) -> Path:
@@ -49,6 +58,7 @@ def http(sizes: Sequence[int], options: Options) -> Iterator[Row]:
         apis = {size: stack.enter_context(served(home, listed=False)) for size, home in homes.items()}
         for name, make in (WHOLE_PICTURE | COMBINED).items():
             yield _growth(name, make, apis, QUERIES)
+        yield from (_page(name, path, apis) for name, path in PAGES.items())
         yield _words_and_picture(apis[sizes[-1]], sizes[-1])
         yield from scale_load.memory(apis[sizes[-1]], sizes[-1])
         if smaller := {size: api for size, api in apis.items() if size <= OTHERS_UP_TO}:
@@ -73,13 +83,25 @@ def _growth(name: str, make: Maker, apis: dict[int, Api], queries: int) -> Row:
     side_by_side(range(queries, queries + queries // 2), *askers)  # each web process maps its pages
     times = side_by_side(range(queries), *askers)
     ratios = [larger / smaller for smaller, larger in pairwise(times)]
-    return Row(
-        f"{name}, HTTP, {' → '.join(f'{size:,}' for size in apis)}",
-        "",
-        "at most twice at each step",
-        f"{' → '.join(f'{1000 * taken:.1f}' for taken in times)} ms",
-        max(ratios) <= 2 if ratios else None,
+    return _by_size(
+        f"{name}, HTTP", apis, times, "at most twice at each step", max(ratios) <= 2 if ratios else None
     )
+
+
+def _page(name: str, path: str, apis: dict[int, Api]) -> Row:
+    def visit(api: Api, _turn: int) -> None:
+        api.http.get(path).raise_for_status()
+
+    return _by_size(
+        f"portal, {name}", apis, side_by_side(range(5), *(partial(visit, api) for api in apis.values()))
+    )
+
+
+def _by_size(
+    name: str, sizes: Iterable[int], times: list[float], target: str = "", met: bool | None = None
+) -> Row:
+    measured = " → ".join(f"{1000 * taken:.1f}" for taken in times)
+    return Row(f"{name}, {' → '.join(f'{size:,}' for size in sizes)}", "", target, f"{measured} ms", met)
 
 
 def _words_and_picture(api: Api, size: int) -> Row:

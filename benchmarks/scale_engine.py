@@ -11,19 +11,26 @@ from dataclasses import astuple
 from typing import Any
 
 import django
+import faiss
 import numpy as np
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "cbird_site.settings")
 django.setup()
 
 from benchmarks.harness import Row
-from benchmarks.queries import WHOLE_PICTURE, Query, in_batch, sky_and_grass
+from benchmarks.queries import COMBINED, WHOLE_PICTURE, Query, in_batch
 from features.extractors import appearance, color, illumination, texture
 from features.vision.edge_layout import grid_cells
 from search.engine import parse_query, search
 from search.library import Scope, current_library
 
-QUERIES = 20
+APPROXIMATED = (
+    "`all` of two painted grids",
+    "`similar` with a box",
+    "`any` of two `similar`",
+    "`similar` and `not` a color",
+)
+QUERIES = 30
 WARMING = 10
 FILTERS = 4
 CHUNK = 2048  # rows that NumPy takes at once, so that its temporary arrays stay in the cache
@@ -39,20 +46,20 @@ def main(size: int) -> Iterator[Row]:
         for _ in range(WARMING):
             search(parse_query(make(rng, size)))
         queries = [make(rng, size) for _ in range(QUERIES)]
-        plain, product = _numpy_seconds(queries[0])
+        plain, flat = _scan_seconds(queries[0])
         filtered = [in_batch(query, number % FILTERS) for number, query in enumerate(queries)]
         for label, asked in {name: queries, f"{name}, filter keeps 1%": filtered}.items():
             taken, exact, recall = _compared(asked)
-            scans = f"NumPy {1000 * plain:.0f} ms (product {1000 * product:.0f} ms, own scan {1000 * exact:.0f} ms)"
-            measured = f"{1000 * taken:.1f} ms, {plain / taken:.0f} times faster, recall {recall:.3f}"
+            scans = f"NumPy {1000 * plain:.0f} ms, FAISS {1000 * flat:.0f} ms, own scan {1000 * exact:.0f} ms"
+            ratios = f"{plain / taken:.0f}× NumPy, {flat / taken:.1f}× FAISS"
+            measured = f"{1000 * taken:.1f} ms; {ratios}; recall {recall:.3f}"
             met = plain >= 10 * taken and recall >= 0.95
-            yield Row(f"{label}, engine, {size:,}", scans, "10 times faster, recall 0.95", measured, met)
-    rng = np.random.default_rng(0)
-    taken, exact, recall = _compared([sky_and_grass(rng, size) for _ in range(QUERIES)])
-    measured = f"{1000 * taken:.1f} ms, recall {recall:.3f}"
-    yield Row(
-        f"`all` of two painted grids, engine, {size:,}", f"own scan {1000 * exact:.0f} ms", "", measured
-    )
+            yield Row(f"{label}, engine, {size:,}", scans, "10× NumPy, recall 0.95", measured, met)
+    for name in APPROXIMATED:
+        rng = np.random.default_rng(0)
+        taken, exact, recall = _compared([COMBINED[name](rng, size) for _ in range(QUERIES)])
+        measured = f"{1000 * taken:.1f} ms, recall {recall:.3f}"
+        yield Row(f"{name}, engine, {size:,}", f"own scan {1000 * exact:.0f} ms", "", measured)
 
 
 def _compared(queries: list[Query]) -> tuple[float, float, float]:
@@ -69,8 +76,8 @@ def _compared(queries: list[Query]) -> tuple[float, float, float]:
     return statistics.median(times), statistics.median(exact_times), statistics.fmean(recalls)
 
 
-def _numpy_seconds(query: Query) -> tuple[float, float]:
-    """To scan the values that a query compares: by L1 distance, and by a float32 product as a flat index does."""
+def _scan_seconds(query: Query) -> tuple[float, float]:
+    """To scan the values that a query compares: by NumPy, and by FAISS's exact search of them as float32."""
 
     def l1(rows: np.ndarray) -> list[np.ndarray]:
         model = rows[0].astype(np.result_type(rows, np.int16))
@@ -78,13 +85,13 @@ def _numpy_seconds(query: Query) -> tuple[float, float]:
             np.abs(rows[start : start + CHUNK] - model).sum(axis=1) for start in range(0, len(rows), CHUNK)
         ]
 
-    plain = product = 0.0
+    plain = by_faiss = 0.0
     for rows in _compared_values(query):
         flat = np.array(rows).reshape(len(rows), -1)
         floats = flat.astype(np.float32)
         plain += _timed(l1, flat)[1]
-        product += _timed(np.dot, floats, floats[0])[1]
-    return plain, product
+        by_faiss += _timed(faiss.knn, floats[:1], floats, 20)[1]
+    return plain, by_faiss
 
 
 def _compared_values(query: Query) -> Iterator[np.ndarray]:

@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from django.db.models import F, OrderBy, TextChoices
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from catalog.models import Item
 from features.vision.geometry import Match
@@ -14,7 +12,7 @@ from search.clauses.base import Clause, Kind, parse_clause
 from search.errors import BadQuery
 from search.hits import MATCHED, Hits, Reason
 from search.library import Scope, current_library
-from search.selection import among
+from search.sorting import Sort, by_date
 
 MAX_DEPTH = 16
 MAX_CLAUSES = 100
@@ -22,18 +20,6 @@ MAX_EXAMPLES = 16
 MAX_LIMIT = 1000
 # In a large library a graded clause measures only a shortlist: so many results come from one of this length.
 STAGES = ((120, 1600), (1000, 6000), (10_000, 40_000))
-
-
-class Sort(TextChoices):
-    RELEVANCE = "relevance", gettext_lazy("Best match")
-    OLDEST = "oldest", gettext_lazy("Oldest")
-    NEWEST = "newest", gettext_lazy("Newest")
-
-
-_ORDERS: dict[str, OrderBy] = {
-    Sort.OLDEST: F("earliest").asc(nulls_last=True),
-    Sort.NEWEST: F("latest").desc(nulls_last=True),
-}
 
 
 @dataclass(frozen=True)
@@ -81,8 +67,7 @@ def search(
         hits = clause.run(scope)
         # A graded clause scores the whole library, and the whole library by date would answer nothing.
         found = hits.items[hits.scores >= MATCHED] if clause.kind == Kind.GRADED else hits.items
-        dated = among(Item.objects.order_by(_ORDERS[sort], "pk"), found).values_list("pk", flat=True)
-        count, indexes = len(found), hits.items.searchsorted(list(dated[offset : offset + limit]))
+        count, indexes = len(found), hits.items.searchsorted(by_date(found, sort, offset + limit)[offset:])
         page = [(hits, index) for index in indexes.tolist()]
     rows = Item.objects.all() if unpublished else Item.objects.published()
     items = rows.in_bulk([int(source.items[index]) for source, index in page])

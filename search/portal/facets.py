@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from django.db.models import Count, Max, Min, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -21,6 +22,7 @@ from search.portal.videos import OnePerVideo
 from search.selection import among
 
 MOST_VALUES = 8
+MOST_COUNTED = 5000  # of more results, a sample of this size is counted
 
 # A value's label, the filter that picks it, and its count.
 Value = tuple[str, dict[str, Any], int]
@@ -29,7 +31,7 @@ Value = tuple[str, dict[str, Any], int]
 @dataclass(frozen=True)
 class Facet:
     name: str
-    values: list[tuple[str, str, int]]
+    values: list[tuple[str, str, str]]
 
 
 @require_safe
@@ -40,7 +42,8 @@ def facets(request: HttpRequest) -> HttpResponse:
         found = search(OnePerVideo(state), limit=0, sort=state.sort).found
     except BadQuery as error:
         return fault_page(request, "portal/facets.html", {}, error)
-    items = among(Item.objects.order_by(), found)
+    counted = np.random.default_rng(0).choice(found, min(len(found), MOST_COUNTED), replace=False)
+    items = among(Item.objects.order_by(), np.sort(counted))
     groups = {
         _("Collection"): _collections(items),
         _("Date"): _periods(items),
@@ -51,13 +54,23 @@ def facets(request: HttpRequest) -> HttpResponse:
     shown = []
     for name, values in groups.items():
         links = [
-            (label, state.adding({"type": "filter", **fields}).url(), count)
+            (
+                label,
+                state.adding({"type": "filter", **fields}).url(),
+                _scaled(count, len(counted), len(found)),
+            )
             for label, fields, count in values
-            if 0 < count < len(found)
+            if 0 < count < len(counted)
         ]
         if links:
             shown.append(Facet(name, links))
     return render(request, "portal/facets.html", {"state": state, "facets": shown})
+
+
+def _scaled(count: int, counted: int, found: int) -> str:
+    if counted == found:
+        return f"{count:,}"
+    return _("about %s") % f"{float(f'{count * found / counted:.2g}'):,.0f}"
 
 
 def _commonest(items: QuerySet[Item], field: str) -> list[tuple[Any, int]]:
@@ -69,7 +82,8 @@ def _collections(items: ItemQuerySet) -> Iterator[Value]:
     names = [name for name, _count in _commonest(items, "collections__name")]
     # A collection counts the items of those inside it too, as the filter does.
     for collection in Collection.objects.filter(Q(name__in=names) | Q(children__name__in=names)).distinct():
-        yield collection.name, {"collection": collection.name}, items.in_collection(collection).count()
+        inside = items.filter(collections__in=collection.family()).aggregate(count=Count("pk", distinct=True))
+        yield collection.name, {"collection": collection.name}, inside["count"]
 
 
 def _texts(items: QuerySet[Item], field: str, label: Callable[[str], str] = str) -> Iterator[Value]:

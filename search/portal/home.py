@@ -1,18 +1,21 @@
 """The home page."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 
 import numpy as np
 from django.core.cache import cache
-from django.db.models import Count, Q
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_safe
 
-from catalog.models import Collection, FeedEntry, Item
+from catalog.models import Collection, Item
+from search.engine import parse_query
 from search.library import Scope, current_library
 from search.portal.palettes import item_palette, library_palette, palette_url
 from search.portal.progress import indexing
@@ -36,7 +39,7 @@ class Card:
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
     scope = Scope.of(current_library())
-    pictures, videos = pictures_and_videos(scope)
+    pictures, videos = scope.remembered("holdings", partial(pictures_and_videos, scope.library, scope.items))
     works = np.concatenate([pictures, videos])
     # The choice changes daily, and not with each visit, so that Back returns to the same page.
     chance = np.random.default_rng(date.today().toordinal())
@@ -48,9 +51,11 @@ def home(request: HttpRequest) -> HttpResponse:
         "holdings": _holdings(len(pictures), len(videos)),
         "indexing": indexing(),
         "tiles": item_tiles(items[:FEATURED]),
-        "palette": library_palette(scope),
+        "palette": scope.remembered("palette", partial(library_palette, scope)),
         "ideas": _ideas(scope, items[::-1]),
-        "collections": cache.get_or_set(f"collections:{scope.library.version}", _collections, timeout=60),
+        "collections": cache.get_or_set(
+            f"collections:{scope.library.version}", partial(_collections, scope), 60
+        ),
     }
     return render(request, "portal/home.html", context)
 
@@ -72,25 +77,38 @@ def _ideas(scope: Scope, items: list[Item]) -> list[Card]:
     return cards
 
 
-def _collections() -> list[Card]:
+def _collections(scope: Scope) -> list[Card]:
     """The largest of the collections that are part of no other."""
-    # The feed lists each published item under every collection that holds it, however deep.
-    entries = FeedEntry.objects.filter(collection__in=Collection.objects.filter(parent=None), deleted=False)
-    largest = entries.values("collection").annotate(size=Count("pk")).order_by("-size", "collection")
-    ids = list(largest.values_list("collection", flat=True)[:MOST_COLLECTIONS])
-    cards = []
-    for collection in sorted(Collection.objects.filter(pk__in=ids), key=lambda each: ids.index(each.pk)):
-        items = Item.objects.published().filter(
-            pk__in=entries.filter(collection=collection).values("item_id")
+    largest: list[tuple[Collection, np.ndarray]] = []
+    for collection, most in _memberships():
+        if len(largest) == MOST_COLLECTIONS and most <= len(largest[-1][1]):
+            break
+        if len(items := parse_query({"type": "filter", "collection": collection.name}).run(scope).items):
+            largest = sorted([*largest, (collection, items)], key=lambda pair: -len(pair[1]))[
+                :MOST_COLLECTIONS
+            ]
+    covers = Item.objects.published().in_bulk([int(items[0]) for _collection, items in largest])
+    return [
+        Card(
+            collection.name,
+            _holdings(*map(len, pictures_and_videos(scope.library, items))),
+            search_url(type="filter", collection=collection.name),
+            covers[items[0]],
         )
-        if cover := items.first():
-            counts = items.aggregate(
-                pictures=Count("pk", filter=Q(shot_start=None)),
-                videos=Count("original", filter=Q(shot_start__isnull=False), distinct=True),
-            )
-            url = search_url(type="filter", collection=collection.name)
-            cards.append(Card(collection.name, _holdings(**counts), url, cover))
-    return cards
+        for collection, items in largest
+        if items[0] in covers
+    ]
+
+
+def _memberships() -> list[tuple[Collection, int]]:
+    """Each of those collections, and the most items that it can have: an index alone tells that. Most first."""
+    members = Item.collections.through.objects.values_list("collection").annotate(Count("collection"))
+    own, totals = dict(members), Counter[Collection]()
+    for collection, depth in Collection.objects.tree():
+        if not depth:
+            top = collection
+        totals[top] += own.get(collection.pk, 0)
+    return (+totals).most_common()
 
 
 def _holdings(pictures: int, videos: int) -> str:

@@ -54,7 +54,7 @@ class OnePerVideo(Clause):
         )
         if not hits.unlisted or hits.is_estimate:
             return grouped
-        return grouped.out_of(hits.found[_leads(_video_of_item(scope.library)[hits.found])])
+        return grouped.out_of(one_per_video(scope.library, hits.found))
 
     def other_moments(self, shot: Item) -> str:
         """HTML for the best of the other hits in this shot's video, and a link to them all."""
@@ -79,15 +79,18 @@ class OnePerVideo(Clause):
         return f'<p class="moments">{moments}{link}</p>'
 
 
-def pictures_and_videos(scope: Scope) -> tuple[np.ndarray, np.ndarray]:
-    """The items that are pictures, and one shot of each video."""
+def pictures_and_videos(library: Library, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Those of the items that are pictures, and the first shot of each video."""
+    if not _has_videos(library):
+        return items, items[:0]
+    videos = _video_of_item(library)[items]
+    leads = _leads(videos)
+    return items[videos == 0], items[leads[videos[leads] > 0]]
 
-    def parted() -> tuple[np.ndarray, np.ndarray]:
-        videos = _video_of_item(scope.library)[scope.items]
-        leads = _leads(videos)
-        return scope.items[videos == 0], scope.items[leads[videos[leads] > 0]]
 
-    return scope.remembered("pictures and videos", parted)
+def one_per_video(library: Library, items: np.ndarray) -> np.ndarray:
+    """The items in their order, less each video's later shots."""
+    return items[_leads(_video_of_item(library)[items])] if _has_videos(library) else items
 
 
 def moment_url(item: Item, frame: int) -> str:

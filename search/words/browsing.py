@@ -3,11 +3,16 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+import numpy as np
 from django.core.cache import cache
-from django.db.models import Count, Exists, Max, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 
 from catalog.models import Concept, Item, ItemTerm
-from search.library import current_library
+from search.library import Scope, current_library
+from search.portal.videos import one_per_video
+from search.words import index
+from search.words.models import concept_token
+from search.words.query import Words
 
 PICTURED_BRANCHES = 36
 NAMED_KINDS = 4
@@ -59,13 +64,21 @@ def _branches(children: list[tuple[Concept, int]]) -> list[Branch]:
 
 
 def item_count(concept: Concept) -> int:
-    return ItemTerm.objects.published().under([concept]).values("item").distinct().count()
+    """A video counts once, as it does among results."""
+    scope, items = Scope.of(current_library()), index.matching(_token(concept))
+    return len(one_per_video(scope.library, items[scope.allows(items)]))
 
 
 def best_items(concept: Concept, count: int) -> list[int]:
     """The items most plainly about a concept: those with it in their title or keywords come first."""
-    terms = ItemTerm.objects.published().under([concept]).values("item").annotate(best=Max("weight"))
-    return list(terms.order_by("-best", "item").values_list("item", flat=True)[:count])
+    scope = Scope.of(current_library())
+    items, relevance = index.ranked(_token(concept), scope.allows)
+    return one_per_video(scope.library, items[np.argsort(-relevance, kind="stable")])[:count].tolist()
+
+
+def _token(concept: Concept) -> Words:
+    """The word index lists each item under all its broader concepts, so it needs no join."""
+    return Words("", (concept_token(concept.pk),))
 
 
 def concepts_of(item: Item) -> list[Concept]:
@@ -87,6 +100,5 @@ def _counted(concepts: QuerySet[Concept]) -> list[tuple[Concept, int]]:
     # A level that only sorts others, such as "chordate", is nobody's parent and no item's own word.
     named = ItemTerm.objects.published().filter(concept=OuterRef("pk"))
     concepts = concepts.filter(Exists(named) | Exists(Concept.objects.filter(parent=OuterRef("pk"))))
-    terms = ItemTerm.objects.published().filter(concept__lineage__in=concepts)
-    counts = dict(terms.values_list("concept__lineage").annotate(Count("item", distinct=True)))
-    return sorted(((one, counts[one.pk]) for one in concepts if one.pk in counts), key=lambda pair: -pair[1])
+    counted = ((concept, item_count(concept)) for concept in concepts)
+    return sorted((pair for pair in counted if pair[1]), key=lambda pair: -pair[1])

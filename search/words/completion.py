@@ -3,7 +3,7 @@
 import re
 from difflib import get_close_matches
 
-from django.db.models import Count, Max, Q
+from django.db.models import Count, OuterRef, Q, Subquery
 
 from catalog.models import Concept, ConceptName, ItemTerm
 from catalog.words import folding
@@ -35,11 +35,21 @@ def respelled(typed: str) -> str:
     return _LONG_WORD.sub(lambda word: _nearest(word[0]), typed, MOST_RESPELLED)
 
 
+def _public_terms(keys: Q) -> dict[str, str]:
+    """By key, how a published item spells each. The commonest come first.
+
+    They are counted in all items, by the keys' index alone: counting the published would look up every item.
+    """
+    shown = ItemTerm.objects.published().filter(key=OuterRef("key")).values("text")[:1]
+    counted = ItemTerm.objects.filter(keys).values("key").annotate(count=Count("key"))
+    terms = counted.annotate(shown=Subquery(shown)).order_by("-count", "key").values_list("key", "shown")
+    return {key: text for key, text in terms if text}
+
+
 def _nearest(word: str) -> str:
     key = folding.key(word)
     # People seldom slip in the first two letters, and those are what the index can look up.
-    terms = ItemTerm.objects.published().filter(index.key_starts_with(key[:2]))
-    shown = dict(terms.values_list("key").annotate(Max("text")))
+    shown = _public_terms(index.key_starts_with(key[:2]))
     near = [] if key in shown else get_close_matches(key, shown, 1, cutoff=0.75)
     return shown[near[0]] if near else word
 
@@ -51,9 +61,7 @@ def _terms_starting(start: str) -> list[str]:
     prefix = " ".join([*map(folding.singular, words[:-1]), words[-1]])
     starts = index.key_starts_with(prefix)
     # A finished plural is no prefix of its singular.
-    terms = ItemTerm.objects.published().filter(starts | Q(key=folding.key(start))).values("key")
-    commonest = terms.annotate(count=Count("pk"), shown=Max("text")).order_by("-count", "key")
-    used = list(commonest.values_list("shown", flat=True)[:SUGGESTIONS])
+    used = list(_public_terms(starts | Q(key=folding.key(start))).values())[:SUGGESTIONS]
     # "animal" is worth offering although no item uses the word.
     names = ConceptName.objects.filter(starts, concept__is_browsable=True)
     concepts = Concept.objects.filter(pk__in=names.values("concept")).public().values_list("label", flat=True)
