@@ -26,7 +26,10 @@ def validate_start_urls(text: str) -> None:
     for line in lines(text):
         if not normalize(line):
             raise ValidationError(
-                _("“%(url)s” is not an http or https address, or it holds a password."), params={"url": line}
+                _(
+                    "“%(url)s” must be an address that starts with http:// or https://, and holds no password."
+                ),
+                params={"url": line},
             )
 
 

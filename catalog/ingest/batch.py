@@ -1,6 +1,6 @@
 """Ingesting whole folders."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,12 +15,14 @@ from catalog.models import Failure, Item, State
 from catalog.models.changes import BATCH
 from catalog.records import clean_name
 
+ENDINGS_NAMED = 10
+
 
 @dataclass
 class Tally:
     added: int = 0
     held: int = 0
-    skipped: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)
     failed: int = 0
     taken_down: int = 0
     # The originals that the files of each folder hold.
@@ -31,9 +33,11 @@ class Tally:
         return set().union(*self.folders.values())
 
     def __str__(self) -> str:
+        endings = [f"{ending} {count:,}" for ending, count in self.skipped.most_common() if ending]
+        kinds = f": {', '.join(endings[:ENDINGS_NAMED])}" if endings else ""
         return (
             f"{self.added:,} added, {self.held:,} already in the library, "
-            f"{self.skipped:,} skipped (not pictures or videos), {self.failed:,} unreadable."
+            f"{self.skipped.total():,} skipped (no format that it reads{kinds}), {self.failed:,} unreadable."
         ) + (f" {self.taken_down:,} kept out, having been taken down." if self.taken_down else "")
 
 
@@ -52,7 +56,10 @@ def ingest_paths(
     for file, original in found.known:
         tally.folders[file.path.parent].add(original)
     for location, cause in found.unreachable:
-        record_failure(location, cause)
+        if location in found.missing:  # mistyped, unless it is listed already and is being tried again
+            Failure.objects.filter(location=location).update(cause=cause)
+        else:
+            record_failure(location, cause)
         failed(location, cause)
 
     collection = None

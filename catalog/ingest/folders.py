@@ -1,6 +1,7 @@
 """Finding the pictures and videos in folders."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -36,7 +37,10 @@ class Survey:
     new: list[Found] = field(default_factory=list)
     known: list[tuple[Found, int]] = field(default_factory=list)
     unreachable: list[tuple[str, str]] = field(default_factory=list)
-    litter: int = 0
+    missing: set[str] = field(default_factory=set)
+    """The unreachable paths that were named outright, and are not there."""
+    litter: Counter[str] = field(default_factory=Counter)
+    """By ending. Hidden files count under none."""
 
 
 def printable(path: str | Path) -> str:
@@ -54,6 +58,8 @@ def survey(paths: Iterable[Path]) -> Survey:
 
     def files(path: Path) -> Iterator[Path]:
         if not path.is_dir():
+            if not os.path.lexists(path):
+                result.missing.add(printable(path))
             yield path
             return
         for folder, folders, names in os.walk(path, onerror=unreachable, followlinks=True):
@@ -68,7 +74,7 @@ def survey(paths: Iterable[Path]) -> Survey:
             for file in (Path(folder, name) for name in sorted(names)):
                 is_special = file.exists() and not file.is_file()
                 if file.name.startswith(".") or is_special or not looks_like_media(file):
-                    result.litter += 1
+                    result.litter["" if file.name.startswith(".") else printable(file.suffix.lower())] += 1
                 else:
                     yield file
 

@@ -165,7 +165,7 @@ def test_the_command_returns_when_its_finds_are_searchable(serve, cbird, library
     refused = cbird("crawl", site.url)
     assert (refused.returncode, site.connections) == (1, 0)
     assert "--allow-private" in refused.stderr
-    assert "not an http or https address" in cbird("crawl", "file:///pictures").stderr
+    assert "starts with http:// or https://" in cbird("crawl", "file:///pictures").stderr
 
     done = cbird("crawl", site.url, "--allow-private", "--collection", "Mills")
     assert done.returncode == 0, done.stderr

@@ -12,6 +12,10 @@ from crawler.scope import Reach
 FAILURES_NAMED = 20
 
 
+def _option(field: str) -> str:
+    return "" if field == "start_urls" else f"--{field.replace('_', '-')}: "
+
+
 class Command(LibraryCommand):
     help = "Crawl web pages, sitemaps or IIIF manifests, and return when what was found is searchable."
 
@@ -63,9 +67,7 @@ class Command(LibraryCommand):
                     wishes, options["collection"], lambda run: progress("Crawling", *run.progress())
                 )
             except ValidationError as error:
-                faults = (
-                    f"{name.replace('_', '-')}: {texts[0]}" for name, texts in error.message_dict.items()
-                )
+                faults = (_option(name) + texts[0] for name, texts in error.message_dict.items())
                 raise CommandError(" ".join(faults)) from error
             except AlreadyRunningError as error:
                 raise CommandError("These URLs are being crawled by another process.") from error

@@ -45,7 +45,7 @@ def test_bad_files_are_named_litter_is_counted_and_the_rest_goes_on(cbird, folde
     assert done.returncode == 1
     assert "cut.jpg: it is truncated" in done.stderr
     assert "empty.png: it is empty" in done.stderr
-    assert "4 skipped" in done.stdout
+    assert "4 skipped (no format that it reads: .db 1, .txt 1)" in done.stdout
     assert (Item.objects.count(), Failure.objects.count()) == (2, 2)
 
     (folder / "cut.jpg").write_bytes(whole)
@@ -58,6 +58,7 @@ def test_a_missing_path_is_named(cbird, tmp_path):
     done = cbird("ingest", tmp_path / "nowhere")
     assert done.returncode == 1
     assert "nowhere: it cannot be opened" in done.stderr
+    assert not Failure.objects.exists()
 
 
 def test_extreme_pictures_find_themselves_by_every_whole_picture_clause(library):
