@@ -21,6 +21,9 @@ from catalog.views import origin_of
 from search.clauses.fields import Strict
 from search.engine import MAX_LIMIT
 
+# Other APIs page and search by these. To let them by would give a client the first page for ever.
+MISLEADING_PARAMETERS = frozenset({"page", "offset", "cursor", "after", "q", "search"})
+
 
 class TokenAuthentication(BaseAuthentication):
     """Cookies count for nothing here, so no other site can make a librarian's browser write."""
@@ -82,7 +85,7 @@ class Endpoint(APIView):
 
     def parameters(self, kind: type[Strict]) -> dict[str, Any]:
         """The query string, validated, or BadQuery. Parameters meant for others, such as caches, are let by."""
-        names = kind().fields
+        names = MISLEADING_PARAMETERS.union(kind().fields)
         return _validated(kind(data={name: text for name, text in self.request.GET.items() if name in names}))
 
     @property

@@ -4,8 +4,10 @@ from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, SuspiciousOperation, ValidationError
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponsePermanentRedirect
+from django.urls import is_valid_path
 from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt
 from django.views.defaults import page_not_found
 from rest_framework import serializers
 from rest_framework.response import Response
@@ -54,3 +56,12 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if request.path_info.startswith("/api/"):
         return refusal(404, None, _("There is nothing at this address."))
     return page_not_found(request, exception)
+
+
+@csrf_exempt
+def missing_slash(request: HttpRequest) -> HttpResponse:
+    """Django's own redirect is a 301, after which clients send a POST again as a GET, and an upload is lost."""
+    if not is_valid_path(f"{request.path_info}/"):
+        raise Http404
+    target = request.get_full_path(force_append_slash=True)
+    return HttpResponsePermanentRedirect(target, preserve_request=True)

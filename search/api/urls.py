@@ -1,6 +1,6 @@
-from django.urls import path
+from django.urls import path, re_path
 
-from search.api import changes, items, reference, views
+from search.api import changes, faults, items, reference, views
 
 urlpatterns = [
     path("", reference.page, name="api-reference"),
@@ -10,4 +10,5 @@ urlpatterns = [
     path("items/", items.Items.as_view()),
     path("items/<int:id>/", items.OneItem.as_view()),
     path("changes/", changes.Changes.as_view()),
+    re_path(r"^.*[^/]$", faults.missing_slash),
 ]

@@ -22,7 +22,7 @@ class Search(Endpoint):
         "search", request=SearchRequest, responses={200: ref("Answer")}, summary="Search", tags=["Search"]
     )
     def post(self, request: Request) -> Response:
-        """Search the published items. Results come best first."""
+        """Search the published items. Results come best first, unless `sort` says otherwise."""
         return Response(answer_json(answer_request(request.data), self.origin))
 
 

@@ -150,3 +150,24 @@ def test_only_a_published_versioned_rendition_is_cached_for_good(library, client
     response = client.get(url)
     assert response["Cache-Control"] == caching
     assert client.get(url, headers={"If-None-Match": response["ETag"]}).status_code == 304
+
+
+def test_a_request_without_its_last_slash_keeps_its_method(library, program):
+    file = SimpleUploadedFile("boat.png", encoded(plain("red")))
+    moved = program("Curator").post(ITEMS[:-1] + "?a=1", {"file": file})
+    assert (moved.status_code, moved["Location"]) == (308, ITEMS + "?a=1")
+    assert refusal(library.client.post("/api/v1/nothing")) == (404, None)
+
+
+@pytest.mark.parametrize("asked", ["items/?page=2", "items/?cursor=a", "items/?q=boat", "changes/?offset=20"])
+def test_another_apis_way_of_paging_is_refused_rather_than_ignored(library, client, asked):
+    assert refusal(client.get(f"/api/v1/{asked}")) == (400, re.split("[?=]", asked)[1])
+    assert client.get(f"{ITEMS}?_=123").status_code == 200
+
+
+def test_results_can_be_sorted_by_date(library):
+    middle, late, early = (library.add(title="Mill", date=date).pk for date in ("1850", "1900", "c. 1700"))
+    mills = {"type": "keywords", "text": "mill"}
+    assert library.ids(mills, sort="oldest") == [early, middle, late]
+    assert library.ids(mills, sort="newest", offset=1) == [middle, early]
+    assert library.refusal(mills, sort="tallest")[0] == "sort"
