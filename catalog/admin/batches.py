@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -50,6 +50,8 @@ class BatchAdmin(RecordOfEventsAdmin):
         if "stop" in request.POST:
             if not _may_stop(request, batch):
                 raise PermissionDenied(gettext("This batch is someone else’s."))
+            if batch.stage == Stage.DONE:
+                messages.warning(request, _("It had finished before it could be stopped."))
             batches.stop(batch)
             return redirect(batch)
         if batch.is_open and _may_steer(request, batch):
@@ -112,7 +114,7 @@ def _takedown(request: HttpRequest, batch: Batch) -> HttpResponse:
         return redirect(batch)
     shots = Item.objects.filter(pk__in=batch.steps.values("item_id"), shot_start__isnull=False)
     context = {"batch": batch, "form": form, "items": _glimpse(batch), "has_shots": shots.exists()}
-    return desk_page(request, "takedown", _("Take down"), **context)
+    return desk_page(request, "takedown", _("Take down"), unlisted=max(batch.total - GLIMPSE, 0), **context)
 
 
 def _glimpse(batch: Batch) -> QuerySet[Item]:

@@ -229,7 +229,7 @@ def test_a_running_batch_is_stopped_by_its_owner_and_can_go_on(library, client, 
     assert "1 item was changed" in client.get(url).text
     client.post(url, {"retry": ""})
     run_queued_tasks()
-    client.post(url, {"stop": ""})  # too late
+    assert "finished before it could be stopped" in client.post(url, {"stop": ""}, follow=True).text
     assert (Batch.objects.get().stage, Item.objects.published().count()) == ("done", 0)
 
 
@@ -325,3 +325,12 @@ def test_an_administrator_gives_roles_but_cannot_rise(library, client):
     assert User.objects.get(username="me").has_perm(roles.TAKE_DOWN)
     assert client.get(f"/admin/auth/user/{root.pk}/change/").status_code == 200
     assert client.post(f"/admin/auth/user/{root.pk}/password/", new).status_code == 403
+
+
+def test_a_takedown_names_what_it_will_delete(library, client, monkeypatch):
+    monkeypatch.setattr("catalog.admin.batches.GLIMPSE", 1)
+    librarian(roles.ADMINISTRATOR, client)
+    items = [library.add(title="Mill") for _ in range(3)]
+    page = client.get(act(client, "take_down", items).url).text
+    assert any(f'<li>Mill <span class="hint">{item.name}</span>' in page for item in items)
+    assert "and 2 more" in page
