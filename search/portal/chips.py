@@ -38,7 +38,9 @@ class ShownChip:
 
     @property
     def tool(self) -> Tool | None:
-        return tool_for(self.chip.clause) if self.parsed else None
+        # A filter is typed by hand, so one that cannot be used may need only a date mended.
+        is_editable = self.parsed or self.chip.clause.get("type") == "filter"
+        return tool_for(self.chip.clause) if is_editable else None
 
     @property
     def thumbnail(self) -> str:

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 
 from catalog.curation.edits import field_label
 from catalog.models import Item, State, Tombstone
-from catalog.models.keywords import keywords_of
+from catalog.models.keywords import weighted_keywords_of
 from catalog.records import DUBLIN_CORE, web_link
 from catalog.views import origin_of
 from search.engine import parse_query, search
@@ -22,6 +22,8 @@ from search.portal.state import SearchState
 from search.portal.tiles import item_tiles
 
 SIMILAR = 12
+# Lighter keywords only stood near the picture on a crawled page, and most say nothing about it.
+SHOWN_WEIGHT = 0.2
 # These have places of their own on the page.
 SET_APART = {"title", "creator", "date", "description", "rights"}
 
@@ -33,7 +35,8 @@ def item_page(request: HttpRequest, item_id: int) -> HttpResponse:
         is_gone = Tombstone.objects.filter(item_id=item_id).exists()
         return render(request, "404.html", {"is_gone": is_gone}, status=410 if is_gone else 404)
     is_public = item.state == State.PUBLISHED
-    keywords = keywords_of([item.pk])[item.pk]
+    weights = weighted_keywords_of([item.pk])[item.pk]
+    keywords = [word for word, weight in weights.items() if weight >= SHOWN_WEIGHT]
     palette = item_palette(Scope.of(current_library()), item.pk)
     origin = origin_of(request)
     context = {
@@ -45,7 +48,8 @@ def item_page(request: HttpRequest, item_id: int) -> HttpResponse:
             for name in DUBLIN_CORE
             if name not in SET_APART and (text := getattr(item, name))
         ],
-        "keywords": [(word, SearchState('"{}"'.format(word.replace('"', " "))).url()) for word in keywords],
+        "keywords": _linked(keywords),
+        "lesser_keywords": _linked([word for word, weight in weights.items() if weight < SHOWN_WEIGHT]),
         "collections": item.collections.all(),
         "source_url": web_link(item.source_url),
         "page_url": web_link(item.page_url),
@@ -55,6 +59,10 @@ def item_page(request: HttpRequest, item_id: int) -> HttpResponse:
         "structured_data": _structured_data(item, keywords, origin),
     }
     return render(request, "portal/item.html", context)
+
+
+def _linked(keywords: list[str]) -> list[tuple[str, str]]:
+    return [(word, SearchState('"{}"'.format(word.replace('"', " "))).url()) for word in keywords]
 
 
 def _similar(item: Item) -> list[Item]:

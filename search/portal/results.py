@@ -1,6 +1,6 @@
 """The results page."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -9,28 +9,20 @@ from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
+from catalog.models import Collection
 from search.admission import Busy
 from search.clauses.base import Kind
 from search.engine import MAX_LIMIT, Sort, search
 from search.errors import BadQuery
-from search.portal.chips import ShownChip, shown_chips
+from search.portal.chips import shown_chips
 from search.portal.progress import indexing
 from search.portal.state import SearchState
 from search.portal.tiles import result_tiles
 from search.portal.tools import TOOLS
 from search.portal.videos import OnePerVideo
-from search.words.completion import respelled
+from search.portal.ways_out import ways_out
 
 PAGE = 40
-
-
-@dataclass(frozen=True)
-class Looser:
-    """A search with one condition fewer, which does find something."""
-
-    dropped: str
-    url: str
-    count: int
 
 
 @csrf_exempt  # a POST changes nothing
@@ -58,14 +50,17 @@ def results(request: HttpRequest) -> HttpResponse:
         "answer": answer,
         "count": _("About %s") % count if answer.is_estimate else count,
         "ranks_all": clause.kind == Kind.GRADED and state.sort == Sort.RELEVANCE,
+        "keeps_close": clause.kind == Kind.GRADED and state.sort != Sort.RELEVANCE,
         "tiles": result_tiles(answer.results, chips, clause.kind != Kind.SET, clause.other_moments),
         "next_url": state.url(page=following) if (following - 1) * PAGE < answer.count else "",
         "previous_url": state.url(page=page - 1) if page > 1 else "",
         "pages": pages,
         "sorts": [(sort.label, replace(state, sort=sort).url(), sort == state.sort) for sort in Sort],
     }
-    if not answer.count:
-        context |= {"meant": _meant(state), "looser": _looser(state, chips), "indexing": indexing()}
+    if answer.count:
+        context["collection"] = _collection(state)
+    else:
+        context |= {**ways_out(state, chips), "indexing": indexing()}
     return render(request, "portal/results.html", context)
 
 
@@ -79,22 +74,8 @@ def _number(request: HttpRequest, name: str, most: int) -> int:
     return min(max(int(text), 1), most) if text.isdecimal() and len(text) < 10 else 1
 
 
-def _looser(state: SearchState, chips: list[ShownChip]) -> list[Looser]:
-    candidates = [(chip.summary, state.without(chip.index)) for chip in chips]
-    if state.words:
-        candidates.append((state.words, state.without(None)))
-    found = [Looser(dropped, other.url(), count) for dropped, other in candidates if (count := _count(other))]
-    return sorted(found, key=lambda looser: looser.count)
-
-
-def _meant(state: SearchState) -> SearchState | None:
-    """The search with its spelling mended, if that finds something."""
-    other = replace(state, words=respelled(state.words))
-    return other if other != state and _count(other) else None
-
-
-def _count(state: SearchState) -> int:
-    try:
-        return search(OnePerVideo(state), limit=0, sort=state.sort).count
-    except BadQuery:
-        return 0
+def _collection(state: SearchState) -> Collection | None:
+    """The collection that the visitor is browsing, if the search is for that and nothing else."""
+    if state.words or len(state.chips) != 1 or state.chips[0].query().keys() != {"type", "collection"}:
+        return None
+    return Collection.objects.named(str(state.chips[0].clause["collection"]))

@@ -16,11 +16,12 @@ from django.utils import timezone
 from hypothesis import given
 from hypothesis import strategies as st
 
-from catalog.models import Item, State, Tombstone
+from catalog.models import Collection, Item, State, Tombstone
+from catalog.models.keywords import add_keywords
 from search import admission, engine
 from search.library import current_library
 from search.models import Upload
-from search.portal.state import Chip, SearchState
+from search.portal.state import Chip, SearchState, search_url
 from tests.desk import librarian
 from tests.library import encoded, plain
 
@@ -148,3 +149,36 @@ def test_a_lost_original_is_not_found(library, client):
     assert client.get(f"/items/{item.pk}/original").getvalue() == (library.folder / item.name).read_bytes()
     default_storage.delete(str(item.original.file))
     assert client.get(f"/items/{item.pk}/original").status_code == 404
+
+
+def test_nothing_found_offers_each_word_less_but_not_the_whole_library(gallery, client):
+    offers = client.get("/search/?q=the airplane at night").context["looser"]
+    assert [(each.dropped, each.url, each.count) for each in offers] == [("night", "/search/?q=airplane", 2)]
+    assert client.get("/search/?q=night").context["looser"] == []
+
+
+def test_a_collection_is_found_by_its_name_and_introduced_unless_it_is_unpublished(gallery, library, client):
+    Collection.objects.filter(name="Outdoors").update(description="Given by <the> flying club")
+    page = client.get(client.get("/search/?q=outdoors").context["named_url"])
+    assert page.context["answer"].count == 2
+    assert "Given by &lt;the&gt; flying club" in page.text
+    assert "flying club" not in client.get(page.context["chips"][0].negate_url).text
+
+    library.add(
+        state=State.REVIEW, collection=Collection.objects.create(name="Bequest", description="Secret")
+    )
+    assert "Bequest" not in client.get("/search/?q=bequest").text
+    assert "Secret" not in client.get(search_url(type="filter", collection="Bequest")).text
+
+
+def test_sorting_by_date_says_why_it_shows_fewer(gallery, client):
+    url = search_url(type="similar", item=gallery["Fence"].pk)
+    assert "only close matches" in client.get(f"{url}&sort=oldest").text
+    assert "only close matches" not in client.get(url).text + client.get("/search/?q=cat&sort=oldest").text
+
+
+def test_words_that_only_stood_near_a_picture_are_folded_away(library, client):
+    item = library.add(keywords=["harbour"])
+    add_keywords(item, {"possibly": 0.15})
+    shown, folded = client.get(item.get_absolute_url()).text.split('<details class="lesser">')
+    assert ("harbour" in shown, "possibly" in shown, "possibly" in folded) == (True, False, True)

@@ -142,3 +142,18 @@ def test_pages_and_tools_are_accessible_and_fit_the_screen(gallery, page, scheme
         expect(open_tool(page, name)).to_be_visible()
         assert_accessible(page)
         page.keyboard.press("Escape")
+
+
+def test_a_mistyped_filter_can_be_mended(gallery, page):
+    page.goto("/search/")
+    dialog = open_tool(page, "Filter")
+    dialog.get_by_label("Rights").fill("cc by")
+    dialog.get_by_label("From").fill("l900")
+    submit(dialog)
+    assert "400" in page.errors.pop()
+    page.locator(".chip summary").click()
+    page.get_by_role("button", name="Edit").click()
+    expect(dialog.get_by_label("From")).to_have_value("l900")
+    dialog.get_by_label("From").fill("1900")
+    submit(dialog)
+    expect(titles(page)).to_have_text(["Tabby cat"])
