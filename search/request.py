@@ -6,7 +6,8 @@ from rest_framework import serializers
 
 from search.clauses.fields import Strict
 from search.clauses.logic import ClauseField
-from search.engine import MAX_LIMIT, Answer, Sort, parse_query, search
+from search.engine import MAX_LIMIT, Answer, parse_query, search
+from search.sorting import Sort
 
 
 class SearchRequest(Strict):

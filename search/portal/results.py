@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods
 from catalog.models import Collection
 from search.admission import Busy
 from search.clauses.base import Kind
-from search.engine import MAX_LIMIT, Sort, search
+from search.engine import MAX_LIMIT, search
 from search.errors import BadQuery
 from search.portal.chips import shown_chips
 from search.portal.progress import indexing
@@ -21,6 +21,7 @@ from search.portal.tiles import result_tiles
 from search.portal.tools import TOOLS
 from search.portal.videos import OnePerVideo
 from search.portal.ways_out import ways_out
+from search.sorting import Sort
 
 PAGE = 40
 

@@ -14,8 +14,8 @@ from urllib.parse import urlencode
 from django.utils.http import urlsafe_base64_decode, urlsafe_base64_encode
 from django.utils.translation import gettext as _
 
-from search.engine import Sort
 from search.errors import BadQuery
+from search.sorting import Sort
 
 MAX_CHIPS = 12
 MAX_PACKED_BYTES = 200_000
