@@ -4,9 +4,10 @@ Each set is ingested into a new library and asked through the API. The baselines
 models' known figures for these sets: one vector a picture, ranked by cosine. The absent things are asked of
 the captions' photographs, which show people and dogs. That list is model-labelled. It first had 50 entries and
 scored 0.88; "camel", "banana" and "violin" were then dropped, because the pictures that they found do show them.
-The present things are the classes of corel-1k and of the regions set, by their names in the singular. The cut-off
-was tuned on these sets and lists. Times are CPU time on one thread, preprocessing included, against transformers'
-defaults on the same photographs. The cosine is between the stored code and float32's answer to the same pixels.
+The present things are the classes of corel-1k and of the regions set, by their names in the singular; a hit of
+another class is wrong even if it shows the thing. The cut-off was tuned on these sets and lists. Times are CPU time
+on one thread, preprocessing included, against transformers' defaults on the same photographs. The cosine is between
+the stored code and float32's answer to the same pixels.
 """
 
 import json
