@@ -17,6 +17,6 @@ def test_dates_agree_with_brute_force_for_many_items_and_for_few():
     late = [pk for pk, year in years.items() if (year or 1900) > 1890]
     for chosen in (list(ids), list(ids[::3]), list(ids[::100]), late, []):
         for sort, sign in ((Sort.OLDEST, 1), (Sort.NEWEST, -1)):
-            order = sorted(chosen, key=lambda pk: (years[pk] is None, sign * (years[pk] or 0), sign * pk))  # noqa: B023
+            order = sorted(chosen, key=lambda pk: (years[pk] is None, sign * (years[pk] or 0), sign * pk))
             for count in (0, 1, 5, 70, 590, 2**31):
                 assert by_date(np.array(chosen, np.int64), sort, count).tolist() == order[:count]
