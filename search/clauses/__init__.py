@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from search.indexes.segment import DerivedIndex
 
 CLAUSES = {
-    "all": "logic.All",
+    "all": "conjunction.All",
     "any": "logic.AnyOf",
     "not": "logic.Not",
     "filter": "filter.Filter",

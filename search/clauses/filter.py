@@ -36,7 +36,9 @@ class Filter(Clause):
     kind = Kind.SET
 
     collection = serializers.CharField(required=False, max_length=200, help_text="A collection's name or id.")
-    media = serializers.ChoiceField(Media.values, required=False)
+    media = serializers.ChoiceField(
+        Media.values, required=False, error_messages={"invalid_choice": "The media must be image or video."}
+    )
     video = ItemId(required=False, help_text="A shot's id, for all the shots of its video.")
     date_from = PeriodField(
         required=False, max_length=100, help_text="Items that may date from then or later."
@@ -58,6 +60,11 @@ class Filter(Clause):
         max_length=1000,
         help_text="A word such as dog, or a concept's name such as dog.n.01. Narrower concepts fit too.",
     )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if {"date_from", "date_to"} <= attrs.keys() and attrs["date_from"].earliest > attrs["date_to"].latest:
+            raise serializers.ValidationError({"date_to": _("The period ends before it starts.")})
+        return super().validate(attrs)
 
     def score(self, scope: Scope) -> Hits:
         items = scope.items

@@ -28,7 +28,9 @@ class Keywords(Clause):
 
     kind = Kind.SET
 
-    text = serializers.CharField(max_length=5000, help_text='Words, "phrases", AND, OR, NOT and brackets.')
+    text = serializers.CharField(
+        max_length=5000, help_text='Words, "phrases", AND, OR, NOT or -word, and brackets.'
+    )
     expand = serializers.BooleanField(
         default=True, help_text="Also find synonyms and narrower words: a beagle for dog. They rank lower."
     )

@@ -1,7 +1,8 @@
 """Reads what a visitor typed: words, "phrases", AND, OR, NOT and brackets.
 
-NOT binds tightest, then AND (which neighbors imply), then OR. Operators are in capitals. Every text means
-something: an unclosed quote or bracket ends with the text, and a stray bracket or operator is ignored.
+A minus before a word, a phrase or a bracket is a NOT. NOT binds tightest, then AND (which neighbors imply), then OR.
+Operators are in capitals. Every text means something: an unclosed quote or bracket ends with the text, and a stray
+bracket or operator is ignored.
 """
 
 import re
@@ -19,6 +20,7 @@ MAX_NESTING = 12
 MAX_TOKENS = 300
 
 _QUOTES = '"“”„«»「」'
+_MINUS = re.compile(rf"(?<![^\s(])-(?=[^\W\d]|[({_QUOTES}])")  # -1200 is a year
 _PIECE = re.compile(rf"[{_QUOTES}][^{_QUOTES}]*[{_QUOTES}]?|[()]|[^\s(){_QUOTES}]+")
 _SYNTAX = frozenset({"AND", "OR", "NOT", "(", ")"})
 
@@ -67,7 +69,15 @@ def parse(text: str) -> Query | None:
 
 def is_plain(text: str) -> bool:
     """Whether a text uses no operator and no quotes."""
-    return not any(piece in ("AND", "OR", "NOT") or piece[0] in _QUOTES for piece in _PIECE.findall(text))
+    return not any(piece in ("AND", "OR", "NOT") or piece[0] in _QUOTES for piece in _cut(text))
+
+
+def _cut(text: str) -> Iterator[str]:
+    for piece in _PIECE.finditer(text):
+        if _MINUS.match(text, piece.start()):
+            yield from ("NOT", piece[0])
+        else:
+            yield piece[0]
 
 
 def _nesting(query: Query) -> int:
@@ -86,7 +96,7 @@ def phrase(parts: Sequence[Query]) -> Words | None:
 
 def _pieces(text: str) -> Iterator[str | Words]:
     depth = 0
-    for piece in _PIECE.findall(text):
+    for piece in _cut(text):
         if piece not in _SYNTAX:
             if tokens := folding.tokens(piece):
                 yield Words(piece.strip(_QUOTES), tuple(tokens), is_quoted=piece[0] in _QUOTES)

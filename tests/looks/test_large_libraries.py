@@ -34,7 +34,7 @@ def large(library, monkeypatch):
     monkeypatch.setattr("search.measuring.EXACT_UP_TO", 0)
     monkeypatch.setattr(sketches, "FEWEST_SKETCHED", 1000)
     monkeypatch.setattr("search.indexes.shortlists.FIRST_READ", 8)
-    monkeypatch.setattr("search.clauses.logic.EXPECTED_IN_COMMON", 0.4)
+    monkeypatch.setattr("search.clauses.conjunction.EXPECTED_IN_COMMON", 0.4)
     monkeypatch.setattr("features.vision.reranking.SHORTLIST", 30)
     monkeypatch.setattr(upkeep, "SEALED_AT_ONCE", 1450)
     monkeypatch.setattr(upkeep, "LARGEST_BYTES", 0)

@@ -61,6 +61,16 @@ def test_of_many_matches_the_likeliest_are_ranked_exactly_and_none_is_lost(libra
         assert sorted(found) == sorted(expected)
 
 
+def test_a_minus_excludes_but_a_hyphen_or_a_sign_does_not(find, titled):
+    titled("flowers in a vase", "wild flowers", "half-timbered house", "flowers of 1200")
+    for text in ("flowers -vase", 'flowers -"a vase"', "(-(vase) flowers)"):
+        assert sorted(find(text)) == ["flowers of 1200", "wild flowers"]
+    assert (
+        find("half-timbered") == find('"half -timbered"') == find("house - half") == ["half-timbered house"]
+    )
+    assert find("flowers -1200") == ["flowers of 1200"]
+
+
 def test_operators_and_phrases(library, find, titled):
     titled("red barn", "barn red", "blue barn", "red car")
     library.add(title="two keywords", keywords=["green", "tractor"])

@@ -20,3 +20,9 @@ def test_dates_agree_with_brute_force_for_many_items_and_for_few():
             order = sorted(chosen, key=lambda pk: (years[pk] is None, sign * (years[pk] or 0), sign * pk))
             for count in (0, 1, 5, 70, 590, 2**31):
                 assert by_date(np.array(chosen, np.int64), sort, count).tolist() == order[:count]
+
+
+def test_a_period_that_ends_before_it_starts_is_refused(library):
+    backwards = {"type": "filter", "date_from": 1900, "date_to": 1850}
+    assert library.refusal(backwards) == ("query.date_to", "The period ends before it starts.")
+    assert library.ids({"type": "filter", "date_from": "1900-06", "date_to": 1900}) == []
