@@ -2,7 +2,9 @@
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
+from urllib.parse import quote
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -30,7 +32,10 @@ class ShownChip:
 
     @property
     def summary(self) -> str:
-        return self.parsed.summary() if self.parsed else _("Cannot be used")
+        if not self.parsed:
+            return _("Cannot be used")
+        more, less = (len(self.chip.clause.get(field, ())) for field in ("more", "less"))
+        return self.parsed.summary() + (f" (+{more}, −{less})" if more or less else "")
 
     @property
     def clause_json(self) -> str:
@@ -68,6 +73,14 @@ class ShownChip:
     @property
     def remove_url(self) -> str:
         return self.state.without(self.index).url()
+
+    def edited_url(self, clause: dict[str, Any]) -> str:
+        """Quick enough for a link under every result, since the search is packed only once."""
+        return f"{self._edit_url}&clause={quote(json.dumps(clause, separators=(',', ':')))}"
+
+    @cached_property
+    def _edit_url(self) -> str:
+        return self.state.url(edit=str(self.index))
 
     def _url(self, **changes: Any) -> str:
         return self.state.changing(self.index, **changes).url()

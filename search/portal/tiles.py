@@ -16,6 +16,7 @@ from features.vision.geometry import Match
 from search.engine import Result
 from search.portal.chips import ShownChip
 from search.portal.state import search_url
+from search.portal.steering import steering_links
 from search.portal.videos import moment_url, time_badge
 
 # A tile is never narrower or wider than this, in hundredths of its height; such pictures get margins instead.
@@ -45,6 +46,7 @@ def result_tiles(
     for number, result in enumerate(results):
         item, title = result.item, escape(str(result.item))
         under = "".join(template.render({"result": result, "chip": chip}) for chip, template in controls)
+        under += "".join(steering_links(chip, item.pk) for chip in chips)
         tiles.append(
             f'<li class="tile {ratio_classes(item)}"><a class="picture" href="{moment_url(item, result.frame)}">'
             f"{_image(result, eager=number < EAGER)}{_outlines(item, result.matches)}{time_badge(result)}"

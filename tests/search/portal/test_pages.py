@@ -182,3 +182,9 @@ def test_words_that_only_stood_near_a_picture_are_folded_away(library, client):
     add_keywords(item, {"possibly": 0.15})
     shown, folded = client.get(item.get_absolute_url()).text.split('<details class="lesser">')
     assert ("harbour" in shown, "possibly" in shown, "possibly" in folded) == (True, False, True)
+
+
+def test_the_box_invites_a_description_only_where_meaning_is_searched(library, client, settings):
+    assert "Describe a picture" not in client.get("/concepts/").text
+    settings.CBIRD_SEMANTIC = True
+    assert "Describe a picture" in client.get("/concepts/").text
