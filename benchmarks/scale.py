@@ -6,8 +6,10 @@ In the engine, times are medians of CPU time, page of 20 included, and recall@20
 scan. The target is set against NumPy's L1 scan of all the values that the clause compares. Beside it stand FAISS's
 exact Euclidean search of the same values, and the engine's own compiled scan. Neither peer fetches a page.
 The engine keeps the ids that its last filters gave, so a filter's first use has a row of its own.
-Through HTTP, servers of each size take turns. Memory is the proportional set size of all the server's processes after
-those searches; pages of index files are the system's cache, which it takes back at need, and are given apart.
+Through HTTP, servers of each size take turns, after twice as many other searches of the kind have brought the index
+into the system's cache. While it is still being read from disk, a search takes several times as long. Memory is the
+proportional set size of all the server's processes after those searches; cached pages of index files, which the system
+takes back at need, are given apart. Under load, the costly clients ask for `not` `similar` alone.
 `--sizes` and `--seconds` set the libraries' sizes and the length of the load.
 """
 
@@ -80,7 +82,7 @@ def _growth(name: str, make: Maker, apis: dict[int, Api], queries: int) -> Row:
         apis[size].search(make(np.random.default_rng(seed), size))
 
     askers = [partial(ask, size) for size in apis]
-    side_by_side(range(queries, queries + queries // 2), *askers)  # each web process maps its pages
+    side_by_side(range(queries, 3 * queries), *askers)  # the index is read into the cache
     times = side_by_side(range(queries), *askers)
     ratios = [larger / smaller for smaller, larger in pairwise(times)]
     return _by_size(

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from django.utils.translation import gettext as _
 
-from catalog.models import Item
+from catalog.models import Item, State
 from features.vision.geometry import Match
 from search.clauses.base import Clause, Kind, parse_clause
 from search.errors import BadQuery
 from search.hits import MATCHED, Hits, Reason
 from search.library import Scope, current_library
+from search.selection import listed
 from search.sorting import Sort, by_date
 
 MAX_DEPTH = 16
@@ -69,8 +70,7 @@ def search(
         found = hits.items[hits.scores >= MATCHED] if clause.kind == Kind.GRADED else hits.items
         count, indexes = len(found), hits.items.searchsorted(by_date(found, sort, offset + limit)[offset:])
         page = [(hits, index) for index in indexes.tolist()]
-    rows = Item.objects.all() if unpublished else Item.objects.published()
-    items = rows.in_bulk([int(source.items[index]) for source, index in page])
+    items = _records(np.array([source.items[index] for source, index in page]), unpublished)
     results = []
     for source, index in page:
         if item := items.get(int(source.items[index])):
@@ -100,6 +100,13 @@ def _best(clause: Clause, scope: Scope, start: int, end: int) -> tuple[Hits, lis
         if len(placed) == end or not hits.unlisted:
             break
     return hits, sorted(page, key=lambda place: -place[0].scores[place[1]])
+
+
+def _records(ids: np.ndarray, unpublished: bool) -> dict[int, Item]:
+    """The snapshot may lag, so the state is checked again. The ORM would add a tenth to a whole search."""
+    chosen, parameters = listed(ids)
+    rows = Item.objects.raw(f"SELECT * FROM {Item._meta.db_table} WHERE id IN ({chosen})", parameters)
+    return {item.pk: item for item in rows if unpublished or item.state == State.PUBLISHED}
 
 
 def _check_size(query: Any) -> None:
