@@ -10,6 +10,7 @@ import av
 from av.audio.frame import AudioFrame
 from av.audio.stream import AudioStream
 from av.container import InputContainer, OutputContainer
+from av.filter import Graph
 from av.video.frame import PictureType, VideoFrame
 from av.video.reformatter import ColorPrimaries, ColorRange, ColorTrc
 
@@ -65,7 +66,7 @@ def _deinterlaced(frames: Iterator[VideoFrame]) -> Iterator[VideoFrame]:
         if not interlaced:
             yield from run
             continue
-        graph = av.filter.Graph()
+        graph = Graph()
         graph.threads = 1
         source = graph.add_buffer(width=width, height=height, format=layout, time_base=Fraction(1, TICKS))
         graph.link_nodes(source, graph.add("bwdif", "mode=send_frame"), graph.add("buffersink")).configure()

@@ -89,7 +89,8 @@ class Reel:
         with open_container(self.file) as container:
             track = picture_track(container)
             track.codec_context.thread_count = 1
-            track.codec_context.options = DECODER_LIMITS | ({"skip_loop_filter": "all"} if draft else {})
+            shortcuts = {"skip_loop_filter": "all"} if draft else {}
+            track.codec_context.options = {**DECODER_LIMITS, **shortcuts}
             if start > 0 and has_exact_times(container):
                 with suppress(av.FFmpegError):  # Without an index, read from the beginning.
                     container.seek(int((start + INSTANT + origin(container)) * av.time_base))
