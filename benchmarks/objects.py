@@ -1,4 +1,4 @@
-"""The search for objects and copies: `python -m benchmarks.objects DATA`.
+"""The search for objects and copies.
 
 Each set is ingested into a library of its own and asked through the API. Planted, dimmed and copied pictures are
 made with a seed (see `object_sets.py`). A planted hit is right if its picture holds the cut-out. Times are CPU time
