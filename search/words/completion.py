@@ -3,7 +3,7 @@
 import re
 from difflib import get_close_matches
 
-from django.db.models import Count, OuterRef, Q, Subquery
+from django.db.models import Count, IntegerField, OuterRef, Q, Subquery
 
 from catalog.models import Concept, ConceptName, ItemTerm
 from catalog.words import folding
@@ -12,6 +12,7 @@ from search.words import index
 SUGGESTIONS = 8
 BROADER_SUGGESTIONS = 3
 MOST_RESPELLED = 8
+MOST_COUNTED = 1000  # uses of a word: each is a look-up, and beyond this all words are common
 # Shorter words are too near to too many others, and include the operators.
 _LONG_WORD = re.compile(r"[^\W\d_]{4,}")
 _WORD = re.compile(r"[^\s()\"“”„«»「」]+")
@@ -35,15 +36,18 @@ def respelled(typed: str) -> str:
     return _LONG_WORD.sub(lambda word: _nearest(word[0]), typed, MOST_RESPELLED)
 
 
-def _public_terms(keys: Q) -> dict[str, str]:
-    """By key, how a published item spells each. The commonest come first.
+class _RowCount(Subquery):
+    template = "(SELECT COUNT(*) FROM (%(subquery)s) AS counted)"
+    output_field = IntegerField()
 
-    They are counted in all items, by the keys' index alone: counting the published would look up every item.
-    """
-    shown = ItemTerm.objects.published().filter(key=OuterRef("key")).values("text")[:1]
-    counted = ItemTerm.objects.filter(keys).values("key").annotate(count=Count("key"))
-    terms = counted.annotate(shown=Subquery(shown)).order_by("-count", "key").values_list("key", "shown")
-    return {key: text for key, text in terms if text}
+
+def _public_terms(keys: Q) -> dict[str, str]:
+    """By key, how a published item spells each. The commonest come first."""
+    uses = ItemTerm.objects.published().filter(key=OuterRef("key")).values("text")
+    # An aggregate makes the database group first, so that the subqueries run once a key.
+    grouped = ItemTerm.objects.filter(keys).values("key").annotate(Count("key"))
+    terms = grouped.annotate(shown=Subquery(uses[:1]), count=_RowCount(uses[:MOST_COUNTED]))
+    return {term["key"]: term["shown"] for term in terms.order_by("-count", "key") if term["count"]}
 
 
 def _nearest(word: str) -> str:

@@ -37,6 +37,12 @@ def test_unpublished_items_show_in_no_count_cover_page_or_completion(library, ti
     assert completed(client, "zor") == completed(client, "poo") == completed(client, "flow") == []
 
 
+def test_unpublished_items_do_not_move_a_completion_up(titled, client):
+    titled("beach", "beach", "beagle")
+    titled("beagle", "beagle", state=State.REVIEW)
+    assert completed(client, "bea") == ["beach", "beagle"]
+
+
 def test_an_items_page_links_its_narrowest_concepts(library, client):
     item = library.add(title="A dog on a beach", keywords=["beagle"])
     page = client.get(item.get_absolute_url()).text
