@@ -68,7 +68,7 @@ def measured(scope: Scope, extractor: Extractor, measure: Measure, probe: "Probe
     from search.indexes.shortlists import shortlist
 
     table = scope.table(extractor)
-    if probe and scope.shortlist and is_large(described_items(scope, extractor), scope.shortlist):
+    if probe and scope.shortlist and _is_large(described_items(scope, extractor), scope.shortlist):
         positions = shortlist(table, probe, allowed_positions(scope, extractor), scope.shortlist)
         found = described_items(scope, extractor)
     elif _are_few(scope.items, table):
@@ -83,7 +83,7 @@ def measured(scope: Scope, extractor: Extractor, measure: Measure, probe: "Probe
     return Measured(scope, table, positions, distances, population, found)
 
 
-def is_large(items: np.ndarray, shortlist: int) -> bool:
+def _is_large(items: np.ndarray, shortlist: int) -> bool:
     """Whether a shortlist of that length saves time among these items."""
     return len(items) > max(EXACT_UP_TO, 4 * shortlist)
 

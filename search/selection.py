@@ -39,3 +39,8 @@ def ascending(ids: np.ndarray) -> np.ndarray:
     """`np.unique`, which by its hash table takes ten times as long."""
     ids = np.sort(ids)
     return ids[np.diff(ids, prepend=-1) > 0]
+
+
+def sample_of(ids: np.ndarray, most: int) -> np.ndarray:
+    """In ascending order, and the same each time."""
+    return np.sort(np.random.default_rng(0).choice(ids, min(most, len(ids)), replace=False))

@@ -10,7 +10,6 @@ from django.utils.translation import gettext_lazy as _
 
 from catalog.admin.listing import AtLeast, bounded_count, whole_number
 from catalog.admin.showing import collection_choices
-from catalog.curation.writing import Membership
 from catalog.dates import parse_period
 from catalog.models import Collection
 from catalog.models.items import ItemQuerySet
@@ -20,7 +19,7 @@ LARGE_COLLECTION = 3000
 
 def page_of_collection(items: ItemQuerySet, collection: Collection) -> ItemQuerySet:
     """A large collection fills a page sooner by looking at each item in turn than by listing its members."""
-    members = Membership.objects.filter(collection__in=collection.family())
+    members = collection.memberships()
     if isinstance(bounded_count(members, LARGE_COLLECTION), AtLeast):
         return items.filter(Exists(members.filter(item=OuterRef("pk"))))
     return items.filter(pk__in=members.values("item"))

@@ -62,6 +62,10 @@ class Collection(models.Model):
                 {"parent": _("A collection cannot be a part of itself or of its own parts.")}
             )
 
+    def memberships(self) -> models.QuerySet[Any]:
+        """The rows that put an item into it, or into a collection below it."""
+        return Collection.items.through.objects.filter(collection__in=self.family())
+
     def family(self) -> list[int]:
         """Its id, and those of all the collections below it."""
         found, level = {self.pk}, {self.pk}

@@ -31,8 +31,7 @@ class ItemQuerySet(models.QuerySet["Item"]):
 
     def in_collection(self, collection: Collection) -> "ItemQuerySet":
         """Those in this collection or in one below it, each once."""
-        members = Item.collections.through.objects.filter(collection__in=collection.family())
-        return self.filter(pk__in=members.values("item"))
+        return self.filter(pk__in=collection.memberships().values("item"))
 
     def update(self, **fields: Any) -> int:
         with editing() as changed:

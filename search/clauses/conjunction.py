@@ -11,6 +11,7 @@ from search.clauses.logic import Group, Not, covering
 from search.combining import both, union
 from search.hits import Hits
 from search.library import Scope
+from search.selection import sample_of
 
 # The shortlists are made long enough for this share of one to be expected on all of them.
 EXPECTED_IN_COMMON = 1 / 8
@@ -88,11 +89,10 @@ def _depth(scope: Scope, ranking: int) -> int | None:
 def _share_left(exclusions: Sequence[Clause], scope: Scope) -> float | None:
     if not exclusions:
         return None
-    count = min(ESTIMATED_FROM, len(scope.items))
-    left = np.sort(np.random.default_rng(0).choice(scope.items, count, replace=False))
+    left = sampled = sample_of(scope.items, ESTIMATED_FROM)
     for exclusion in exclusions:
         left = exclusion.run(scope.narrowed(left)).items
-    return len(left) / count
+    return len(left) / len(sampled)
 
 
 def _is_visual_exclusion(clause: Clause) -> bool:

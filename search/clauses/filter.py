@@ -81,8 +81,7 @@ class Filter(Clause):
         given = self.validated_data
         if "collection" in given:
             collection = Collection.objects.named(given["collection"])
-            family = collection.family() if collection else []
-            yield Item.collections.through.objects.filter(collection__in=family), "item"
+            yield (collection.memberships(), "item") if collection else (Item.objects.none(), "pk")
         if "concept" in given:
             yield ItemTerm.objects.under(Concept.objects.called(given["concept"])), "item"
         if conditions := self._conditions():

@@ -10,7 +10,7 @@ from rest_framework import serializers
 from search.admission import Busy
 from search.clauses.base import Clause, Kind, parse_clause
 from search.clauses.keywords import EXACT_SCORES
-from search.combining import either
+from search.combining import either, union
 from search.errors import BadQuery
 from search.hits import Hits
 from search.library import Scope
@@ -45,7 +45,8 @@ class Words(Clause):
             return recorded
         exact = EXACT_SCORES[0]
         weight = exact if recorded.scores.max(initial=0) >= exact else 1
-        return either(np.union1d(recorded.items, shown.items), [recorded, shown], np.array([1, weight]))
+        items = union([recorded.items, shown.items], scope.items)
+        return either(items, [recorded, shown], np.array([1, weight]))
 
     def summary(self) -> str:
         return self.validated_data["text"]

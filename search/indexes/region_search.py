@@ -14,6 +14,7 @@ from search.indexes import region_trees
 from search.indexes.segment import Segment
 from search.library import Scope
 from search.measuring import allowed_positions, described_items, sample_positions
+from search.selection import ascending
 
 SEARCHED_PARTS = 4  # the largest parts of a complex query are searched for; all are then put together
 TYPICAL_DISTANCE = 0.7
@@ -73,7 +74,7 @@ def _search(segment: Segment, allowed: np.ndarray, query: Query, best: int | Non
             region_trees.tree_of(segment, factors).nearest(vector, factors, best, allowed)
             for vector, factors in parts
         ]
-        pictures = np.unique(np.concatenate([each.pictures for each in nearest]))
+        pictures = ascending(np.concatenate([each.pictures for each in nearest]))
     distances = _distances(segment, query, pictures)
     if len(pictures) < allowed.sum():
         horizon = np.sort(distances)[:best].max(initial=0)

@@ -73,12 +73,8 @@ def _nearest(shelves: list[_Shelf], length: int, allowed_share: float) -> np.nda
         positions, costs, arrivals = map(np.concatenate, zip(*found, strict=True))
         if len(costs) >= length:
             best = np.argpartition(costs, length - 1)[:length]
-            positions, costs, arrivals, limit = (
-                positions[best],
-                costs[best],
-                arrivals[best],
-                float(costs[best[-1]]),
-            )
+            positions, costs, arrivals = positions[best], costs[best], arrivals[best]
+            limit = float(costs[-1])
             leaders = np.argsort(costs)[: math.ceil(LEADERS * length)]
             if np.count_nonzero(arrivals[leaders] >= end // 2) <= LATECOMERS * len(leaders):
                 break

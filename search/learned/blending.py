@@ -7,6 +7,7 @@ from django.conf import settings
 
 from features.extractors.learned import EXTRACTOR
 from features.learned.client import Unavailable
+from search.combining import union
 from search.hits import Evidence, Hits
 from search.library import Scope
 
@@ -37,12 +38,10 @@ def blended(
     is_complete = len(ours.found) == len(scope.items)
     if share == 1 and is_complete:
         return ours
-    asked = (
-        np.empty(0, np.int64) if is_complete else np.setdiff1d(scope.items, ours.found, assume_unique=True)
-    )
-    theirs = plain(scope.narrowed(np.union1d(asked, ours.items) if share < 1 else asked))
+    asked = np.empty(0, np.int64) if is_complete else scope.without(ours.found)
+    theirs = plain(scope.narrowed(union([asked, ours.items], scope.items) if share < 1 else asked))
 
-    items = np.union1d(ours.items, theirs.items)
+    items = union([ours.items, theirs.items], scope.items)
     # What the plain search passed over is no better than the worst that it kept.
     odds = np.full(len(items), _log_odds(theirs.scores).min(initial=0))
     odds[items.searchsorted(theirs.items)] = _log_odds(theirs.scores)
@@ -54,9 +53,7 @@ def blended(
         places = ((hits, hits.index_of(items[index])) for hits in sources)
         return next(hits.evidence(place) for hits, place in places if place is not None)
 
-    found = None
-    if ours.unlisted or theirs.unlisted:
-        found = scope.items if is_complete else np.union1d(ours.found, theirs.found)
+    found = union([ours.found, theirs.found], scope.items) if ours.unlisted or theirs.unlisted else None
     return Hits(items, 1 / (1 + np.exp(-odds)), evidence).out_of(found)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from django.db.models import Count, Max, Min, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -19,7 +18,7 @@ from search.errors import BadQuery
 from search.portal.results import fault_page
 from search.portal.state import SearchState
 from search.portal.videos import OnePerVideo
-from search.selection import among
+from search.selection import among, sample_of
 
 MOST_VALUES = 8
 MOST_COUNTED = 5000  # of more results, a sample of this size is counted
@@ -42,8 +41,8 @@ def facets(request: HttpRequest) -> HttpResponse:
         found = search(OnePerVideo(state), limit=0, sort=state.sort).found
     except BadQuery as error:
         return fault_page(request, "portal/facets.html", {}, error)
-    counted = np.random.default_rng(0).choice(found, min(len(found), MOST_COUNTED), replace=False)
-    items = among(Item.objects.order_by(), np.sort(counted))
+    counted = sample_of(found, MOST_COUNTED)
+    items = among(Item.objects.order_by(), counted)
     groups = {
         _("Collection"): _collections(items),
         _("Date"): _periods(items),

@@ -19,10 +19,8 @@ EXPANSION_LOOKED_UP, EXPANSION_PATIENCE = 400, 8
 SURE = 1.25  # the strength from which a picture may ask again
 # Any two faces, or pages of print, may reach SURE. They count as sure only once another view has reached ANCHOR.
 ANCHOR = 2.2
-BACKED, UNBACKED_SHARE = (
-    0.45,
-    0.5,
-)  # until then, a weaker match counts less if its shading agrees less than this
+# Until then, a weaker match counts less if its shading agrees less than this.
+BACKED, UNBACKED_SHARE = 0.45, 0.5
 SAME_VIEW = 0.7  # the agreement of the shading from which a picture holds the example's own pixels
 TELLING = 3.0  # a link this strong is sound, and yet to a different view
 FEWEST_EXPANDING = 100  # keypoints: fewer would find look-alikes, not new views
